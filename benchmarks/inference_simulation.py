@@ -20,8 +20,8 @@ from sklearn.linear_model import LogisticRegression
 
 import propriety as pr
 from benchmarks.timing import print_table
+from propriety._evaluation.inference.band import sampled_band
 from propriety._evaluation.inference.sampling import read_sample
-from propriety.plot._band import sampled_band
 
 Floats = NDArray[np.float64]
 Truth = Callable[[Floats], Floats]  # the event's true probability, from the forecast's log-odds

@@ -25,6 +25,7 @@ BAR_SECONDS, BAR_GROWTH, BAR_GB = 10, 10, 4
 # With no budget, everyone for whom the offer pays is written out.
 FLAGS = "--score score --outcome left --id id --segment segment --cost 10 --value 50 --out out --overwrite"
 THRESHOLD = 10 / 50
+RUNS = 3  # of which the least counts, since the first also compiles the code
 # A small process starts the command and reports on it, since a child of this one would inherit its peak of memory.
 MEASURE = """
 import os, subprocess, sys
@@ -50,9 +51,12 @@ def write_customers(path: Path, n: int) -> np.ndarray:
 
 def measure(checkout: Path, folder: Path, surplus: np.ndarray) -> tuple[int, float, float]:
     """Return how many were mailed, the seconds of CPU, and the peak of memory in GB. Windows gives the clock alone."""
-    command, start = [sys.executable, "-c", MEASURE, "report", "customers.csv", *FLAGS.split()], time.perf_counter()
-    used = subprocess.check_output(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(checkout / "src")}).split()
-    seconds, memory = map(float, used) if used else (time.perf_counter() - start, np.nan)
+    command, runs = [sys.executable, "-c", MEASURE, "report", "customers.csv", *FLAGS.split()], []
+    for _ in range(RUNS):
+        start, environment = time.perf_counter(), os.environ | {"PYTHONPATH": str(checkout / "src")}
+        used = subprocess.check_output(command, cwd=folder, env=environment).split()
+        runs.append(list(map(float, used)) if used else [time.perf_counter() - start, np.nan])
+    seconds, memory = np.min(runs, axis=0)
     mailed = pd.read_csv(folder / "out" / "mailing-list.csv")["id"].to_numpy()
     # A learnt map may misplace customers near the threshold, which costs next to nothing.
     if surplus[mailed].sum() < 0.99 * surplus.clip(min=0).sum():

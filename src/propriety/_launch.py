@@ -25,7 +25,7 @@ def loaded() -> None:
 _program = sys.orig_argv[-len(sys.argv)] if sys.argv[:1] == ["-m"] else os.path.basename("".join(sys.argv[:1]))
 if _program in ("propriety", "propriety.exe"):
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that numpy can reuse what reading has freed
-    gc.set_threshold(20_000)  # imports make many objects and little garbage
+    gc.set_threshold(200_000)  # imports make many objects and little garbage
     atexit.register(gc.freeze)  # so that none of them is searched again on the way out
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         _before = signal.signal(signal.SIGINT, _stop)

@@ -134,15 +134,15 @@ def test_the_slope_leaves_out_certain_forecasts_and_says_so():
 
 def test_measure_gives_the_checks_estimates():
     result, _ = check(Y, P, sample_weight=W, clusters=CLUSTER)
-    found = estimates.measure(Y, P, sample_weight=W, clusters=CLUSTER)
-    assert found == (result.observed_over_expected, result.intercept, result.slope)
+    measurer = estimates.Measurer.of(Y, P, sample_weight=W, clusters=CLUSTER)
+    assert (measurer.ratio(), measurer.slope()) == (result.observed_over_expected, result.slope)
 
 
 @pytest.mark.parametrize(
     ("y", "p", "clusters"), [([1], [0.3], None), ([0, 1], [0, 1], None), (Y, P, 0 * CLUSTER), ([0, 0], [0, 0], None)]
 )
 def test_measure_gives_no_interval_where_the_rows_are_too_few(y, p, clusters):
-    assert np.isnan(estimates.measure(y, p, clusters=clusters).slope.interval).all()
+    assert np.isnan(estimates.Measurer.of(y, p, clusters=clusters).measure(estimates.Measurer.slope).interval).all()
 
 
 def test_one_certain_forecast_that_fails_refutes_calibration():

@@ -36,7 +36,6 @@ APPLY = "apply map.json in.csv --score score --out new.csv"
 @pytest.fixture
 def command(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("propriety.lab.showing.figures.svg", lambda *_: b"")  # other tests draw them
     Path("in.csv").write_text(FILE, "utf-8")
     Path("map.json").write_text(pr.shift_prior(trained=0.5, deployed=0.2).to_json())  # divides the odds by 4
 

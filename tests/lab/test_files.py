@@ -123,7 +123,7 @@ def test_mixed_spellings_of_an_outcome_are_one_outcome(read):
 @pytest.mark.parametrize("read", [1000], indirect=True)
 def test_one_late_name_settles_the_encoding(read, name, encoding):
     table = read((HEADER + "a,0.5,1\nb,0.2,0\n" * 80 + f"{name},0.5,0\n").encode(encoding))
-    assert table.source.rows_at([160]).id.tolist() == [name]
+    assert table.source.rows_at([162]).id.tolist() == [name]
 
 
 def outcomes(*words):
@@ -388,7 +388,10 @@ def test_long_ids_beside_a_blank_stay_whole(tmp_path):
     (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, pl.DataFrame(columns).to_dicts())))
     for table in (columns, pl.DataFrame(columns), tmp_path / "in.parquet", tmp_path / "in.jsonl"):
         found = read_table(table, outcome_column=None, id_column="id")
-        assert list(map(str, found.source.rows_at([1, 2, 0]).id[::2])) == ["9007199254740995", "9007199254740993"]
+        assert list(map(str, found.source.rows_at(found.rows.lines[[1, 2, 0]]).id[::2])) == [
+            "9007199254740995",
+            "9007199254740993",
+        ]
         assert found.rows.ids.tolist() == [0, 1, 2]
 
 
@@ -458,7 +461,7 @@ def test_a_file_that_changes_between_two_readings_is_refused(read):
     source = read(PLAIN).source
     source.path.write_text(PLAIN + "d,0.5,1\n", "utf-8")
     with pytest.raises(ValueError, match="changed while it was being read"):
-        source.rows_at([0])
+        source.rows_at([2])
 
 
 def test_what_is_not_a_table_is_named():
@@ -480,5 +483,5 @@ def test_whatever_the_csv_module_writes_is_read_back_exactly(separator, tmp_path
     table = read_table(tmp_path / "in.csv", outcome_column=None)
     assert table.rows.scores.tolist() == scores
     some = rng.permutation(300)[:200]
-    assert table.source.rows_at(some).id.tolist() == [ids[i] for i in some]
+    assert table.source.rows_at(table.rows.lines[some]).id.tolist() == [ids[i] for i in some]
     assert table.rows.lines[-1] == 301 + "".join(ids[:-1]).count("\n")

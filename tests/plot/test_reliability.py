@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import propriety as pr
-from propriety.plot import _band
+from propriety._evaluation.inference import band as _band
 from tests.evaluation.samples import binary_sample
 
 

@@ -1,5 +1,6 @@
 """What every map that is learnt from outcomes shares: how its data are read, and what it says if they show no order."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -34,10 +35,11 @@ class Training:
 
     def _warn_if_worse(self, given: Forecast, step: Step) -> None:
         """On its own cases a fit is no worse than leaving the forecasts alone, unless the margin makes it so."""
-        before, after = (
-            weighted_mean(log_loss._score(forecast, self.cases.outcome), self.cases.weight)
-            for forecast in (given, step.apply(given))
-        )
+        before = weighted_mean(log_loss._score(given, self.cases.outcome), self.cases.weight)
+        # Holding the input and then the output keeps at least (1 - K clip)² of any probability.
+        if -2 * math.log1p(-given.n_outcomes * (self.clip or 0)) <= 0.01 * before:
+            return
+        after = weighted_mean(log_loss._score(step.apply(given), self.cases.outcome), self.cases.weight)
         if after > 1.01 * before:
             remedy = "Logits need no clip" if given.is_logits else "If you have logits, pass pr.Logits and no clip"
             warn(

@@ -13,8 +13,7 @@ from propriety.lab.findings.watch import watch
 from propriety.lab.flags import as_flags
 from propriety.lab.reading import Progress, read
 from propriety.lab.settings import Settings
-from propriety.lab.showing.phrases import plain
-from propriety.lab.showing.watch import as_page, as_verdict
+from propriety.lab.showing import figures, page, phrases, text
 from propriety.lab.words import both
 from propriety.lab.writing import protect, write_together
 
@@ -48,11 +47,13 @@ def monitor(
             found = replace(found, map_file=MAP, map_sha256=_digest(saved))
         contents[str(found.map_file)] = saved
     numbers = json.dumps({"format": FORMAT, "version": VERSION, **as_numbers(found)}, indent=2, allow_nan=False)
-    page = as_page(found, settings.title or f"Watching the scores in {plain(table.name)}")
-    contents = {PAGE: page.encode(errors="backslashreplace"), NUMBERS: f"{numbers}\n".encode(), **contents}
+    title = settings.title or f"Watching the scores in {phrases.plain(table.name)}"
+    html = page.render("monitor", found, title, lambda _: figures.evidence(found.result))
+    verdict = text.render(page.outline("monitor", found), "verdict", as_flags, width=78)
+    contents = {PAGE: html.encode(errors="backslashreplace"), NUMBERS: f"{numbers}\n".encode(), **contents}
     protect((folder / name for name in contents), [file])
     write_together(folder, {name: partial(Path.write_bytes, data=data) for name, data in contents.items()})
-    return f"{as_verdict(found)}\n\nWrote {both(contents)} in {folder.as_posix()}.", 0 if found.alarm is None else ALARM
+    return f"{verdict}\n\nWrote {both(contents)} in {folder.as_posix()}.", 0 if found.alarm is None else ALARM
 
 
 def _ours(folder: Path) -> str | None:

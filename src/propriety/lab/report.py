@@ -65,8 +65,8 @@ class Report:
     def mailing_list(self) -> pd.DataFrame | None:
         if self._findings.chosen is None:
             return None
-        places, added = self._listed()
-        table = self._source.rows_at(places)
+        lines, added = self._listed()
+        table = self._source.rows_at(lines)
         for name, (column, decimals) in added.items():
             table[name] = column if decimals is None else column.round(decimals)
         return table
@@ -96,12 +96,10 @@ class Report:
         name : str
             "scores", "periods", "map", "repaired", "decisions", "gains" (on past outcomes) or "gain" (expected).
         """
-        import matplotlib.pyplot as plt
-
         if name not in figures.FIGURES:
             raise ValueError(f"name must be {either(map(repr, figures.FIGURES))}, but it is {name!r}.")
         shown = any(image.get("src", "").endswith(f",{name}") for image in self._outline.iter("img"))
-        return figures.draw(name, self._findings, plt.figure()) if shown else None
+        return figures.FIGURES[name](self._findings).plot() if shown else None
 
     def write(self, folder: str | PathLike[str], *, overwrite: bool | Literal["same table"] = False) -> str:
         """Write the page, the numbers, and any new map and list: all of them or none. Return words that say so.
@@ -144,14 +142,14 @@ class Report:
     def _page(self) -> str:
         found = self._findings
         title = found.question.title or f"The scores in {phrases.plain(self._source.name)}"
-        return page.render("report", found, title, lambda name: figures.as_svg(name, found), self._fingerprint)
+        return page.render("report", found, title, lambda name: figures.FIGURES[name](found), self._fingerprint)
 
     def _json(self) -> str:
         numbers = as_numbers(self._findings) | {"cautions": list(map(as_flags, self._findings.cautions))}
         return json.dumps({"format": FORMAT, "version": VERSION, **numbers}, indent=2, allow_nan=False) + "\n"
 
     def _listed(self) -> tuple[Any, dict[str, tuple[Any, int | None]]]:
-        """Return the listed rows' places in the table, and our columns for them, each with its decimals."""
+        """Return the listed rows' lines, and our columns for them, each with its decimals."""
         found = self._findings
         present, chosen, probability = found.cohort.present, found.chosen, found.assessment.probability
         added: dict[str, tuple[Any, int | None]] = {}
@@ -161,7 +159,7 @@ class Report:
             added["probability"] = probability[chosen], 6
         if offer is not None:
             added["expected_gain"] = offer.expected_gain(probability)[chosen], 2
-        return present.places[chosen], {new_name(name, self._source.header): each for name, each in added.items()}
+        return present.lines[chosen], {new_name(name, self._source.header): each for name, each in added.items()}
 
 
 def check_folder(folder: Path, table: Path | None, settings: Settings, *, overwrite: bool) -> list[str]:

@@ -1,6 +1,7 @@
 """The checked table: all that reading hands on, and all that the findings see."""
 
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,13 +24,14 @@ class Levels:
     def renamed(self, names: Any) -> "Levels":
         """Give each level a new name. Levels that get the same one become one."""
         code = {name: position for position, name in enumerate(dict.fromkeys(names))}
-        return Levels(tuple(code), np.array([code[name] for name in names], np.int32)[self.codes])
+        codes = np.array([code[name] for name in names], np.int32)
+        return Levels(tuple(code), self.codes if len(code) == len(codes) else codes[self.codes])
 
     def used(self) -> "Levels":
         """Drop the levels that no row has."""
         present = np.bincount(self.codes, minlength=len(self.names)) > 0
         names = tuple(name for name, occurs in zip(self.names, present, strict=True) if occurs)
-        return Levels(names, (np.cumsum(present, dtype=np.int32) - 1)[self.codes])
+        return Levels(names, self.codes if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[self.codes])
 
     def column(self) -> Any:
         """Return the column as the library takes it."""
@@ -60,6 +62,8 @@ class Rows:
         return len(self.scores)
 
     def __getitem__(self, which: Mask | Integers) -> "Rows":
+        which = np.flatnonzero(which) if which.dtype == bool else which  # a mask is slower to use many times
+
         def taken(member: Any) -> Any:
             if isinstance(member, dict):
                 return {name: column[which] for name, column in member.items()}
@@ -77,7 +81,7 @@ class Rows:
         """How many rows have the event."""
         return int(np.count_nonzero(self.outcomes == 1))
 
-    @property
+    @cached_property
     def rarer(self) -> int:
         """How many rows that count lack the commonest outcome, which decides how much they can teach."""
         counted = self.outcomes if self.weights is None else self.outcomes[self.weights > 0]

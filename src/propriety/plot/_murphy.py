@@ -12,7 +12,8 @@ from propriety._inputs.arrays import Floats
 from propriety._inputs.cases import Cases
 from propriety._inputs.logits import ForecastLike
 from propriety._numerics.isotonic import sort_cases
-from propriety.plot._axes import end_of_view, read_axes
+from propriety._style import end_of_view
+from propriety.plot._axes import read_axes
 from propriety.plot._rivals import draw_named, read_named
 
 

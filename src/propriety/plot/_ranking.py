@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from propriety._decisions.gains import down_the_list, view_of_gains
 from propriety._decisions.offer import Offer
 from propriety._evaluation.inference.ranking import require_both_outcomes
-from propriety._inputs.arrays import Floats, read_reals
+from propriety._inputs.arrays import read_reals
 from propriety._inputs.cases import Cases
 from propriety._inputs.logits import ForecastLike
 from propriety.plot._axes import read_axes
@@ -83,13 +84,10 @@ def gains(
     gain, curves = count * offer.expected_gain(outcome), []
     for name, cases in rivals:  # where all have the same terms, the forecast's own scale keeps more of its order
         merit = offer.expected_gain(cases.forecast.probabilities) if np.ndim(offer.threshold) else cases.forecast.values
-        curves.append((name, _down_the_list(merit, count, gain)))
+        curves.append((name, down_the_list(merit, count, gain)))
 
-    everyone, best = count.sum(), max(length[total.argmax()] for _, (length, total) in curves)
-    right = min(3 * best, everyone) or everyone
-    seen = np.concatenate([np.append(y[x < right], np.interp(right, x, y)) for _, (x, y) in curves])
-    low, high, ax = seen.min(), max(seen.max(), gain.sum() * right / everyone), read_axes(ax)
-    draw_named(ax, curves, {"at random": ([0, everyone], [0, gain.sum()])}, span=(low - 0.05 * (high - low), high))
+    ax, (right, span) = read_axes(ax), view_of_gains([curve for _, curve in curves])
+    draw_named(ax, curves, {"at random": ([0, count.sum()], [0, gain.sum()])}, span=span)
     ax.set(xlim=(0, right), xlabel="Length of the list", ylabel="Gain")
     return ax
 
@@ -99,13 +97,7 @@ def _draw_caught(ax: Axes | None, rivals: list[tuple[Any, Cases]], counts: Any, 
     require_both_outcomes(first := rivals[0][1])
     shares = [(weight := first.weight_or_ones * mark) / weight.sum() for mark in (counts, first.outcome == 1)]
     ax = read_axes(ax)
-    curves = [(name, _down_the_list(cases.forecast.values, *shares)) for name, cases in rivals]
+    curves = [(name, down_the_list(cases.forecast.values, *shares)) for name, cases in rivals]
     draw_named(ax, curves, {"at random": ([0, 1], [0, 1])})
     ax.set(xlim=(-0.01, 1), ylim=(0, 1.02), xlabel=xlabel, ylabel="Share of the events caught")
     return ax
-
-
-def _down_the_list(merit: Floats, across: Floats, up: Floats) -> tuple[Floats, Floats]:
-    """Return two running totals, from the highest merit down. Tied rows are added at once, which makes a line."""
-    place = np.unique(-merit, return_inverse=True)[1] + 1
-    return np.bincount(place, across).cumsum(), np.bincount(place, up).cumsum()

@@ -14,8 +14,8 @@ from propriety._inputs.forecast import read_forecast
 from propriety._inputs.logits import ForecastLike
 from propriety._recalibration.clip import hold
 from propriety._recalibration.recalibration import Recalibration
-from propriety._style import NEUTRAL, REPORT
-from propriety.plot._axes import end_of_view, read_axes
+from propriety._style import NEUTRAL, REPORT, end_of_view
+from propriety.plot._axes import read_axes
 
 _GAP, _MARGIN = 0.02, 0.22  # the histograms stand in a margin outside the unit square
 _VIEW = np.array([-_MARGIN, 1 + _GAP])

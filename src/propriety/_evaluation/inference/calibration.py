@@ -1,6 +1,7 @@
 """Is this model calibrated?"""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -159,13 +160,11 @@ def check_calibration(
     columns = _read_columns(segments, cases, {**beside, "clusters": clusters})
     measurer = Measurer(cases.counted(), sample, level)
     event, chance, logits = measurer.event, measurer.chance, measurer.logits
-    measures, undefined = measurer.measures()
+    ratio = measurer.measure(Measurer.ratio, "Observed over expected")
+    intercept = measurer.measure(Measurer.intercept, "The intercept")
+    slope = measurer.measure(Measurer.slope, "The slope")
 
-    residuals = Residuals(event, chance, sample, generator)
-    by_level = [residuals.within_levels(column.codes, len(column.levels)) for column in columns.values()]
-    p_values = residuals.p_values([*(looks for looks, _ in by_level), residuals.along_forecast(chance, logits)])
-    if shortage := measurer.support.shortage or too_few("clusters", sample.n_clusters, _FEWEST_FLIPPED):
-        p_values = [np.where(each <= _OVERWHELMING, each, np.nan) for each in p_values]
+    p_values, thin, shortage = take_looks(measurer, columns.values(), generator)
     p_value = float(np.fmin.reduce(np.concatenate(p_values)))
     table = _table(columns, event, chance, sample, p_values[:-1]) if columns else None
 
@@ -173,7 +172,7 @@ def check_calibration(
     if impossible := np.count_nonzero((event & (logits == -np.inf)) | (~event & (logits == np.inf))):
         p_value = 0.0
         notes.append(f"In {impossible:,} of the cases the forecast was certain and wrong, which rules out calibration.")
-    if thin := sum(np.count_nonzero(reached < _THIN) for _, reached in by_level):
+    if thin:
         units = "cases" if sample.cluster is None else "clusters"
         notes.append(f"The test can detect little in a segment of under {_THIN} {units}, as {thin:,} of these are.")
     if certain := np.count_nonzero(np.isinf(logits)):
@@ -181,9 +180,22 @@ def check_calibration(
     if shortage:
         notes.append(shortage)
         warn(shortage, "Collect more cases, in more clusters if they have any.", kind="few")
-    for reason in undefined:
+    for reason in measurer.undefined:
         warn(reason, kind="undefined")
-    return CalibrationCheck(p_value, *measures, table, level, (*notes, *undefined))
+    return CalibrationCheck(p_value, ratio, intercept, slope, table, level, (*notes, *measurer.undefined))
+
+
+def take_looks(
+    cases: Measurer, columns: Iterable[Column], generator: "np.random.Generator"
+) -> tuple[list[Floats], int, str | None]:
+    """Return the p-values of each column's levels, and last of the forecast; how many levels are thin; any shortage."""
+    residuals = Residuals(cases.event, cases.chance, cases.sample, generator)
+    by_level = [residuals.within_levels(column.codes, len(column.levels)) for column in columns]
+    along = residuals.along_forecast(cases.chance, cases.logits)
+    p_values = residuals.p_values([*(looks for looks, _ in by_level), along])
+    if shortage := cases.support.shortage or too_few("clusters", cases.sample.n_clusters, _FEWEST_FLIPPED):
+        p_values = [np.where(each <= _OVERWHELMING, each, np.nan) for each in p_values]
+    return p_values, sum(int(np.sum(reached < _THIN)) for _, reached in by_level), shortage
 
 
 def _read_columns(segments: Any, cases: Cases, beside: dict[str, Any]) -> dict[Any, Column]:

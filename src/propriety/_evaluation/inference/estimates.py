@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
 
@@ -49,21 +49,6 @@ class Undefined(Exception):
     """The data define no such estimate. The message completes "It is undefined, because"."""
 
 
-class Measures(NamedTuple):
-    """How a binary forecast misses. Calibrated forecasts have 1, 0 and 1."""
-
-    observed_over_expected: Estimate
-    intercept: Estimate
-    slope: Estimate
-
-
-def measure(y_true: Any, y_prob: Any, *, sample_weight: Any = None, clusters: Any = None) -> Measures:
-    """Return the estimates of `check_calibration` with 95% intervals, NaN where the rows are too few. No warnings."""
-    cases = read_cases(y_true, y_prob, labels=None, pos_label=None, sample_weight=sample_weight, binary=True)
-    sample = read_sample(cases.weight, clusters, 1, y_true=y_true, y_prob=y_prob)
-    return Measurer(cases.counted(), sample, 0.95).measures()[0]
-
-
 class Measurer:
     """The binary cases that count, ready to be measured."""
 
@@ -71,18 +56,21 @@ class Measurer:
         self.cases, self.sample, self.level = cases, sample, level
         self.event, self.chance, self.logits = cases.outcome == 1, cases.forecast.probabilities, cases.forecast.logits
         self.rate, self.support = min(sample.mean(self.event), 1.0), support_of(self.event, sample)
+        self.undefined: list[str] = []
 
-    def measures(self) -> tuple[Measures, list[str]]:
-        """Return the estimates, and the reason for each that is undefined."""
-        found, reasons = [], []
-        methods = {"Observed over expected": self.ratio, "The intercept": self.intercept, "The slope": self.slope}
-        for name, method in methods.items():
-            try:
-                found.append(method())
-            except Undefined as reason:
-                found.append(Estimate(math.nan, (math.nan, math.nan), math.nan))
-                reasons.append(f"{name} is undefined, because {reason}.")
-        return Measures(*found), reasons
+    @classmethod
+    def of(cls, y_true: Any, y_prob: Any, *, sample_weight: Any = None, clusters: Any = None) -> Self:
+        """Read some cases, however few, for 95% intervals."""
+        cases = read_cases(y_true, y_prob, sample_weight=sample_weight, binary=True)
+        return cls(cases.counted(), read_sample(cases.weight, clusters, 1, y_true=y_true, y_prob=y_prob), 0.95)
+
+    def measure(self, method: Callable[[Self], Estimate], name: str = "It") -> Estimate:
+        """Return one of the estimates below. If it is undefined, add the reason to `undefined`."""
+        try:
+            return method(self)
+        except Undefined as reason:
+            self.undefined.append(f"{name} is undefined, because {reason}.")
+            return Estimate(math.nan, (math.nan, math.nan), math.nan)
 
     def ratio(self) -> Estimate:
         """Return the base rate over the mean forecast. Its interval is found for the logarithm."""

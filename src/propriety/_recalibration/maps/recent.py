@@ -124,7 +124,7 @@ def choose_half_life(
         if half_life != math.inf and read_number(half_life, "half_life") <= 0:
             raise ValueError(f"half_life must be a number of periods above 0, or None, but it is {half_life}.")
         return float(half_life)
-    cases = read_cases(y, s, labels=None, pos_label=None, sample_weight=sample_weight)
+    cases = read_cases(y, s, sample_weight=sample_weight)
     rows = cases.weight_or_ones > 0
     if not (oldest := int(np.ptp(periods[rows]))):
         return math.inf

@@ -1,13 +1,16 @@
 """Can a column of probabilities be taken at face value, and where not?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 import propriety as pr
-from propriety._evaluation.inference.estimates import measure
+from propriety._evaluation.inference.calibration import take_looks
+from propriety._evaluation.inference.estimates import Measurer
 from propriety._inputs.arrays import Floats
+from propriety._inputs.cells import grouped
+from propriety._inputs.segments import read_column
 from propriety.lab.cautions import collected
 from propriety.lab.findings.groups import Group, bands, stretches, summarise
 from propriety.lab.findings.numbers import Figure, figure
@@ -52,7 +55,7 @@ class Calibration:
 
 def can_diagnose(rows: Rows) -> bool:
     """Tell whether there are two rows, in two clusters, that count: one says nothing about noise."""
-    units = np.arange(len(rows)) if rows.clusters is None else rows.clusters
+    units = rows.places if rows.clusters is None else rows.clusters
     units = units if rows.weights is None else units[rows.weights > 0]
     return len(units) > 1 and bool(units.min() < units.max())
 
@@ -63,18 +66,18 @@ def diagnose(rows: Rows, forecast: Floats, seed: int, level: float = LEVEL) -> C
     others = {f"by {name}": levels for name, levels in rows.segments.items()}
     others |= {} if rows.periods is None else {"periods": stretches(rows.periods)}
     columns = {"bands": band} | others
-    check, p_values, doubts = _test(rows, forecast, columns, seed)
+    with collected(remedies=False) as said:
+        segments = {key: levels.codes for key, levels in columns.items()}
+        check = pr.check_calibration(rows.outcomes, forecast, segments=segments, rng=seed, **rows.design)
+    assert check.segments is not None
+    p_values, doubts = check.segments["p_value"].to_dict(), [each.text for each in said if each.kind == "few"]
     groups = {
         key: {i: judged(group, p_values[key, i], level) for i, group in summarise(rows, forecast, levels).items()}
         for key, levels in columns.items()
     }
     if others and check.p_value <= level:
-        mended = _without_shared_fault(rows, forecast)
-        _, p_values, _ = _test(rows, mended, others, seed)
-        for key, levels in others.items():
-            for i, after in summarise(rows, mended, levels).items():
-                if after.rate is not None and p_values[key, i] <= level:
-                    groups[key][i] = replace(groups[key][i], own_gap=after.gap)
+        for key, i, gap in _own_gaps(rows, forecast, others, seed, level):
+            groups[key][i] = replace(groups[key][i], own_gap=gap)
 
     parts = pr.decompose(rows.outcomes, forecast, rule=pr.half_brier, sample_weight=rows.weights)
     if check.p_value <= level:
@@ -98,7 +101,7 @@ def diagnose(rows: Rows, forecast: Floats, seed: int, level: float = LEVEL) -> C
         bands=[replace(group, low=ends[i][0], high=ends[i][1]) for i, group in groups["bands"].items()],
         periods=list(groups["periods"].values()) if "periods" in groups else None,
         segments={name: sorted(groups[f"by {name}"].values(), key=lambda g: g.name) for name in rows.segments},
-        doubts=[caution.text for caution in doubts],
+        doubts=doubts,
         notes=list(check.notes[:1]),
     )
 
@@ -113,7 +116,7 @@ def judged(group: Group, p_value: float, level: float) -> Group:
 
 def measured(group: Group, rows: Rows, forecast: Floats) -> Group:
     """Add observed over expected, the slope and the AUC of a group's rows."""
-    ratio, _, slope = measure(rows.outcomes, forecast, **rows.design)
+    ratio, slope = map(Measurer.of(rows.outcomes, forecast, **rows.design).measure, (Measurer.ratio, Measurer.slope))
     return replace(group, observed_over_expected=figure(ratio), slope=figure(slope), auc=area(rows, forecast))
 
 
@@ -123,9 +126,7 @@ def with_each_segment_measured(found: Calibration, rows: Rows, forecast: Floats)
     segments: dict[str, list[Group]] = {}
     for name, groups in found.segments.items():
         levels = rows.segments[name]
-        order = np.argsort(levels.codes, kind="stable")
-        parts = np.split(order, np.cumsum(np.bincount(levels.codes))[:-1])
-        members = dict(zip(map(str, levels.names), parts, strict=False))
+        members = dict(zip(map(str, levels.names), grouped(levels.codes, len(levels.names)), strict=True))
         small = [members[group.name] for group in groups if group.rate is None]
         segments[name] = []
         for group in groups:
@@ -134,18 +135,19 @@ def with_each_segment_measured(found: Calibration, rows: Rows, forecast: Floats)
     return replace(found, segments=segments)
 
 
-def _test(rows: Rows, forecast: Floats, columns: dict[str, Levels], seed: int) -> tuple[pr.CalibrationCheck, Any, Any]:
-    """Return the check, each group's p-value by its column and code, and what there is too little of."""
-    segments = {key: levels.codes for key, levels in columns.items()}
-    with collected(remedies=False) as said:
-        check = pr.check_calibration(rows.outcomes, forecast, segments=segments, rng=seed, **rows.design)
-    assert check.segments is not None
-    return check, check.segments["p_value"].to_dict(), [caution for caution in said if caution.kind == "few"]
-
-
-def _without_shared_fault(rows: Rows, forecast: Floats) -> Floats:
+def _own_gaps(
+    rows: Rows, forecast: Floats, columns: dict[str, Levels], seed: int, level: float
+) -> Iterator[tuple[str, int, float]]:
+    """Yield the column, the code and the gap of each group that is still off once the shared fault is fitted away."""
     try:
         with collected():
-            return pr.fit_beta(rows.outcomes, forecast, sample_weight=rows.weights, clip=1e-9)(forecast)
+            mended = pr.fit_beta(rows.outcomes, forecast, sample_weight=rows.weights, clip=1e-9)(forecast)
     except pr.FitError:
-        return np.full(len(rows), rows.mean(rows.outcomes))
+        mended = np.full(len(rows), rows.mean(rows.outcomes))
+    counted = slice(None) if rows.weights is None else rows.weights > 0
+    read = [read_column(levels.codes[counted], key) for key, levels in columns.items()]
+    found, _, _ = take_looks(Measurer.of(rows.outcomes, mended, **rows.design), read, np.random.default_rng(seed))
+    for (key, levels), column, p_values in zip(columns.items(), read, found, strict=False):
+        if off := {code for code, p_value in zip(column.levels, p_values, strict=True) if p_value <= level}:
+            after = summarise(rows, mended, levels).items()
+            yield from ((key, i, group.gap) for i, group in after if i in off and group.rate is not None)

@@ -32,7 +32,7 @@ def as_text(cells: Column) -> Column:
     if pa.types.is_dictionary(kind):
         return as_text(pa.chunked_array([each.dictionary_decode() for each in cells.chunks], kind.value_type))
     if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_integer(kind):
-        return cells.cast(pa.string()).fill_null("")
+        return cells if kind == pa.string() and not cells.null_count else cells.cast(pa.string()).fill_null("")
     if pa.types.is_nested(kind):
         values = cells.cast(_floats_as(kind, pa.string())).cast(_floats_as(kind, pa.float64())).to_pylist()
         return pa.chunked_array([list(map(cell_text, values))], pa.string())
@@ -60,5 +60,5 @@ def holds(text: Column, mark: str) -> Mask:
 def is_blank(cells: Column) -> Mask:
     """Tell which cells show nothing."""
     if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
-        return pc.equal(pc.utf8_trim_whitespace(cells), "").fill_null(True).to_numpy()
+        return pc.or_(pc.utf8_is_space(cells), pc.equal(pc.binary_length(cells), 0)).fill_null(True).to_numpy()
     return cells.is_null(nan_is_null=True).to_numpy()

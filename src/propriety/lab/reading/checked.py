@@ -55,12 +55,12 @@ def read(
     if not (kept := ~unscored & (outcomes != LEFT_OUT)).any():
         raise ValueError(f"No row of {source.name} is left: each lacks a score, or is named by `leave_out`.")
     places = np.flatnonzero(kept).astype(np.int32)
-    if len(places) < total:
-        lines, scores, outcomes = lines[kept], scores[kept], outcomes[kept]
+    which = places if len(places) < total else slice(total)
+    lines, scores, outcomes = lines[which], scores[which], outcomes[which]
 
     segments = {}
     for name, words in columns.segments.items():
-        segments[name] = labels.read_segments(words.levels(places), source, lines, name, known.get(name, ()))
+        segments[name] = labels.read_segments(words.levels(which), source, lines, name, known.get(name, ()))
         if name in known and unseen is not None:
             labels.check_seen(segments[name], source, lines, name, known[name], unseen)
     rows = Rows(places, lines, scores, outcomes, segments, **columns.design(places, lines, ~np.isnan(outcomes)))
@@ -206,4 +206,5 @@ class _Columns:
 
 
 def _tidied(cells: Column) -> Column:
-    return pc.utf8_trim_whitespace(pc.utf8_normalize(as_text(cells), "NFC"))
+    text = pc.utf8_trim_whitespace(as_text(cells))
+    return text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFC")

@@ -72,12 +72,20 @@ class CsvFile(Source):
             while text := file.read(length) + file.readline(limits.MOST["characters in one row"] + 1):
                 yield text if text.endswith(("\r", "\n")) else text + "\n"
 
-    def _read(self, to_copy: bool) -> Iterator[Batch]:
+    def _read(self, to_copy: bool, wanted: Integers | None) -> Iterator[Batch]:
         line, size, unfinished = self._above + 1, 0, ""
         length = limits.BATCH * (1 + len(self.header) // 500)  # each piece costs a little for every column
         for piece in self._pieces(length):
             limits.require(self.name, "bytes", size := size + len(piece))
             text = unfinished + piece
+            if wanted is not None and '"' not in text and not ("\r" in text and re.search("\r(?!\n)", text)):
+                # Each line is a row, so only the wanted ones need be split.
+                starts = np.append(0, np.flatnonzero(np.frombuffer(data := text.encode(), np.uint8) == ord("\n")) + 1)
+                own = wanted[slice(*np.searchsorted(wanted, [line, line + len(starts) - 1]))]
+                rows = map(slice, starts[own - line].tolist(), starts[own - line + 1].tolist())
+                yield Batch(own, self._split(b"".join(data[row] for row in rows).decode() + "\r\n", line).cells[:-1])
+                line += len(starts) - 1
+                continue
             remedy = f"Look from line {line} on for a quotation mark that is not closed."
             limits.require(self.name, "characters in one row", len(text) - length, remedy)
             # An empty line is added. It comes back as the last row, unless the text ends within quotation marks.
@@ -110,7 +118,8 @@ class CsvFile(Source):
             if holds(column, "\n").any() or holds(column, "\r").any():
                 spans += pc.count_substring_regex(column, _BREAK.pattern).to_numpy()
         lines = line + np.cumsum(spans, dtype=np.int32) - spans
-        self._refuse_swallowed_rows(cells, lines, np.flatnonzero(spans[: wrong[0].number if wrong else -1] > 1))
+        if len(long := np.flatnonzero(spans[: wrong[0].number if wrong else -1] > 1)):
+            self._refuse_swallowed_rows(cells, lines, long)
         if wrong:
             self.refuse(lines[wrong[0].number - 1], self._about_length(wrong[0]))
         return Batch(lines, cells)

@@ -34,9 +34,9 @@ class Frame(Source):
         cells = pa.table([_as_arrow(column) for _, column in self._frame.items()], self.header)
         self._rows = without_empty_rows(np.arange(len(cells)), cells)
 
-    def rows_at(self, places: Integers) -> pd.DataFrame:
-        self.cells_at(places)  # the list that is written must be this one, even if the table is changed later
-        return self._frame.iloc[self._rows.lines[places]].reset_index(drop=True)
+    def rows_at(self, lines: Integers) -> pd.DataFrame:
+        self.cells_at(lines)  # the list that is written must be this one, even if the table is changed later
+        return self._frame.iloc[lines].reset_index(drop=True)
 
     def fingerprint(self) -> str:
         scores = self._frame.iloc[:, self.position(self.layout.names[0], "`score_column`")]
@@ -79,7 +79,7 @@ class ParquetFile(Source):
             self.header, rows = file.schema_arrow.names, file.metadata.num_rows
         limits.require(self.name, "rows", rows)
 
-    def _read(self, to_copy: bool) -> Iterator[Batch]:
+    def _read(self, to_copy: bool, wanted: Integers | None) -> Iterator[Batch]:
         done = 0
         with self._reading("Parquet"), self._open() as file:
             for piece in file.iter_batches(limits.BATCH // len(self.header) + 1):

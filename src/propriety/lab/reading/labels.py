@@ -32,7 +32,9 @@ class Words:
 
     def levels(self, which: Any) -> Levels:
         """Return some rows of the column, without the spaces around their words."""
-        raw = Levels(tuple(self.code), np.concatenate(self._parts)[which]).used()
+        codes = np.concatenate(self._parts)
+        raw = Levels(tuple(self.code), codes[which])
+        raw = raw if len(raw.codes) == len(codes) else raw.used()
         return raw.renamed([tidied(name) for name in raw.names])
 
 
@@ -116,6 +118,8 @@ def check_seen(column: Levels, source: Source, lines: Integers, name: str, known
 def numbered(text: Column) -> tuple[Integers, Mask]:
     """Give rows with the same id the same number, and each blank its own. Also tell which are blank."""
     blank = pc.equal(text, "").to_numpy()
+    if not blank.any() and pc.all(pc.less(text[:-1], text[1:])).as_py():  # as in many an export
+        return np.arange(len(text), dtype=np.int32), blank
     # Ranking needs less memory than a hash table of millions of different ids.
     codes = pc.rank(text, tiebreaker="dense").to_numpy().astype(np.int32)
     codes -= 1 + blank.any()

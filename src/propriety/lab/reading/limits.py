@@ -9,7 +9,7 @@ MOST = {
     "bytes of JSON": 100 * 10**6,  # in a map or beliefs
 }
 TITLE_ROWS = 100  # how far down the header may be
-BATCH = 2**19  # characters or cells at a time, so that columns which are only copied never fill the memory
+BATCH = 2**21  # characters or cells at a time, so that columns which are only copied never fill the memory
 
 
 def require(subject: str, what: str, count: int, remedy: str = "Split it, or keep only what is needed.") -> None:

@@ -62,37 +62,36 @@ class Source:
         self._stamp = self._last_change()
         self._fetched: tuple[Integers, Any] | None = None
 
-    def _read(self, to_copy: bool) -> Iterator[Batch]:
-        """Yield the rows below the header."""
+    def _read(self, to_copy: bool, wanted: Integers | None) -> Iterator[Batch]:
+        """Yield the rows below the header. It may pass over those whose lines are not among the sorted `wanted`."""
         size = limits.BATCH // len(self.header) + 1
         for start in range(0, len(self._rows.lines), size):
             yield Batch(*(each[start : start + size] for each in self._rows))
 
-    def batches(self, *, to_copy: bool = False) -> Iterator[Batch]:
+    def batches(self, *, to_copy: bool = False, wanted: Integers | None = None) -> Iterator[Batch]:
         """Yield the table's rows. A workbook gives its values, or `to_copy` what its user sees."""
         self._require_unchanged()
         count = 0
-        for batch in self._read(to_copy):
+        for batch in self._read(to_copy, wanted):
             limits.require(self.name, "rows", count := count + len(batch.lines))
-            if len(batch.lines):
+            if len(batch.lines) or wanted is not None:
                 yield batch
         self._require_unchanged()
 
-    def cells_at(self, places: Integers) -> Any:
-        """Return these rows, in this order, as a pyarrow table. To ask again for the same ones costs nothing."""
-        if self._fetched is None or not np.array_equal(self._fetched[0], places):
-            wanted, back = np.unique(np.asarray(places, np.int64), return_inverse=True)
-            pieces, done = [], 0
-            for lines, cells in self.batches(to_copy=True):
-                start, end = np.searchsorted(wanted, [done, done + len(lines)])
-                pieces.append(cells.take(wanted[start:end] - done))
-                done += len(lines)
-            self._fetched = np.array(places), pa.concat_tables(pieces).take(back)
+    def cells_at(self, lines: Integers) -> Any:
+        """Return the rows on these lines, in this order, as a pyarrow table. To ask again costs nothing."""
+        if self._fetched is None or not np.array_equal(self._fetched[0], lines):
+            wanted, back = np.unique(np.asarray(lines, np.int64), return_inverse=True)
+            is_wanted = np.zeros(wanted.max(initial=0) + 2, bool)
+            is_wanted[wanted] = True
+            batches = self.batches(to_copy=True, wanted=wanted)
+            pieces = [cells.filter(is_wanted.take(own, mode="clip")) for own, cells in batches]
+            self._fetched = np.array(lines), pa.concat_tables(pieces).take(back)
         return self._fetched[1]
 
-    def rows_at(self, places: Integers) -> pd.DataFrame:
-        """Return the user's own cells in these rows, in this order."""
-        cells = self.cells_at(places).rename_columns(list(map(str, range(len(self.header)))))
+    def rows_at(self, lines: Integers) -> pd.DataFrame:
+        """Return the user's own cells on these lines, in this order."""
+        cells = self.cells_at(lines).rename_columns(list(map(str, range(len(self.header)))))
         return cells.to_pandas(ignore_metadata=True, integer_object_nulls=True).set_axis(self.header, axis=1)
 
     def position(self, name: str, purpose: str) -> int:

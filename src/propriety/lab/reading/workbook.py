@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from propriety._inputs.arrays import Integers
 from propriety._warning import warn
 from propriety.lab.reading import limits
 from propriety.lab.reading.cells import cell_text
@@ -82,7 +83,7 @@ class Workbook(Source):
             self.refuse(self._unstored[found], _UNSTORED)
         return found
 
-    def _read(self, to_copy: bool) -> Iterator[Batch]:
+    def _read(self, to_copy: bool, wanted: Integers | None) -> Iterator[Batch]:
         if to_copy and self._unstored:
             self.refuse(min(self._unstored.values()), _UNSTORED)
         if to_copy and not self._has_formats:

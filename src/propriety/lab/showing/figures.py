@@ -1,88 +1,189 @@
-"""The report's figures. They hold no text of the user's. matplotlib is imported only when one is drawn."""
+"""The figures of the report and of the monitor. They hold no text of the user's."""
 
-import io
+import math
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
 import propriety as pr
+from propriety._decisions.gains import down_the_list, view_of_gains
+from propriety._evaluation.inference.diagram import diagram
+from propriety._evaluation.inference.sampling import read_sample
 from propriety._inputs.arrays import Floats
-from propriety._style import NEUTRAL, OTHERS, REPORT, TRUTH
-from propriety.lab.cautions import collected
+from propriety._inputs.cases import read_cases
+from propriety._style import NEUTRAL, OTHERS, REPORT, TRUTH, end_of_view
 from propriety.lab.findings.classes import top_label
 from propriety.lab.findings.survey import Findings
+from propriety.lab.showing.chart import Axis, Chart, Mark
 from propriety.lab.table import Rows
 
-_RESAMPLES = 300
+_RESAMPLES, _POINTS = 200, 400
 _PARTS_OF_A_YEAR = {"-": 12, " Q": 4, " H": 2, " W": 53}
+_LENGTH = "Length of the list"
+_RAW, _REPAIRED = (REPORT, "-", "raw scores"), (OTHERS[0], "--", "repaired")
 
 
-def draw(name: str, found: Findings, figure: Any) -> Any:
-    """Draw on an empty figure, and return its axes."""
-    painter, height = FIGURES[name]
-    figure.set_size_inches(6, height)
-    figure.set_layout_engine("none")  # to fit the margins to the text would take as long again as to draw
-    ax = figure.add_axes((1.35 / 6, 0.95 / height, 4.35 / 6, 1 - 1.8 / height))
-    with collected():  # the text beside the figure has already given these warnings
-        painter(ax, found)
-    return ax
+def _scores(found: Findings) -> Chart:
+    return _reliability(found, found.cohort.past, found.cohort.past.scores, "Score")
 
 
-def as_svg(name: str, found: Findings) -> bytes:
-    """Return one of the report's figures."""
-    return svg(lambda figure: draw(name, found, figure))
-
-
-def svg(paint: Callable[[Any], Any]) -> bytes:
-    """Paint a figure in the book's style, with text large enough for a phone. The caller's style is left as it was."""
-    from matplotlib import style
-    from matplotlib.figure import Figure
-
-    with style.context("default"):
-        pr.book.use_style()
-        style.use({"font.size": 14, "svg.hashsalt": "propriety"})
-        figure, file = Figure(), io.BytesIO()
-        paint(figure)
-        figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
-    return file.getvalue()
-
-
-def _scores(ax: Any, found: Findings) -> None:
-    _reliability(ax, found, found.cohort.past, found.cohort.past.scores, "Score")
-
-
-def _repaired(ax: Any, found: Findings) -> None:
+def _repaired(found: Findings) -> Chart:
     tested = found.assessment.tested
     assert tested is not None
-    _reliability(ax, found, tested.rows, tested.repaired, "Repaired probability")
+    return _reliability(found, tested.rows, tested.repaired, "Repaired probability")
 
 
-def _reliability(ax: Any, found: Findings, rows: Rows, forecast: Floats, name: str) -> None:
+def _reliability(found: Findings, rows: Rows, forecast: Floats, name: str) -> Chart:
     rows, forecast = top_label(rows, forecast)
-    pr.plot.reliability(rows.outcomes, forecast, n_resamples=_RESAMPLES, rng=found.question.seed, ax=ax, **rows.design)
+    cases = read_cases(rows.outcomes, forecast, sample_weight=rows.weights)
+    sample = read_sample(cases.weight, rows.clusters, y_prob=forecast)
+    generator = np.random.default_rng(found.question.seed)
+    shown = diagram(cases, None if sample.is_plain else sample, None, 0.95, _RESAMPLES, generator)
+    assert shown.band is not None
+    (at, low, high), ends = shown.band, shown.edges[[0, -1]]
+    tops = np.interp(0.12 * shown.bars, np.linspace(0, 1, len(shown.edges)), shown.edges)
+    marks = [
+        Mark(*_bars(shown.edges, tops, ends[0]), NEUTRAL, "area", "where the rows lie"),
+        Mark(np.append(at, at[::-1]), np.append(low, high[::-1]), TRUTH, "area", "what luck could explain"),
+        Mark(ends, ends, TRUTH, ":"),
+        Mark(shown.curve[0], shown.curve[1], REPORT, "-" if shown.curve.shape[1] > 1 else "o", "what happened"),
+    ]
+    across = Axis(name, shown.limits[0], shown.limits[1], {x: _percent(x) for x in shown.ticks}, shown.scale)
     what = "the favourite was right" if found.question.classes else "the event happened"
-    ax.set(xlabel=name, ylabel=f"How often {what}")
-    handles = ax.get_legend_handles_labels()[0]
-    labels = ["what happened", *["what luck could explain"] * (len(handles) > 2), "where the rows lie"]
-    _legend_above(ax, labels)
-    _in_percent(ax.xaxis, ax.yaxis)
+    return Chart(across, across._replace(label=f"How often {what}"), marks, 1)
 
 
-def _periods(ax: Any, found: Findings) -> None:
+def _map(found: Findings) -> Chart:
+    present, made, new = found.cohort.present, found.assessment.map, found.assessment.probability
+    assert made is not None
+    right, top = end_of_view(present.scores), end_of_view(new)
+
+    def histogram(values: Floats, length: float, height: float) -> tuple[Floats, Floats]:
+        counts, edges = np.histogram(np.minimum(values, length), 50, (0, length), weights=present.weights)
+        return _bars(edges, 0.12 * height * counts / counts.max(), 0)
+
+    scores = right * (1 - np.cos(np.linspace(0, np.pi, 2 * _POINTS))) / 2  # crowded at the ends, where maps are steep
+    marks = [
+        Mark(*histogram(present.scores, right, top), NEUTRAL, "area", "the rows before"),
+        Mark(*histogram(new, top, right)[::-1], REPORT, "area", "the rows after"),
+        Mark([0, 1], [0, 1], NEUTRAL, ":", "no change"),
+        Mark(scores, made(scores), REPORT, "-", "the map"),
+    ]
+    return Chart(_axis("Score", 0, right, _percent), _axis("Repaired probability", 0, top, _percent), marks, 1)
+
+
+def _periods(found: Findings) -> Chart:
     assert found.calibration is not None
     groups = found.calibration.periods or []
     names = [group.name.partition(" to ")[0] for group in groups]
-    times = _times(names)
-    ax.plot(times, [group.mean for group in groups], "o--", color=TRUTH, label="average score")
-    ax.plot(times, np.array([group.rate for group in groups], float), "s-", color=REPORT, label="what happened")
-    ticks = np.unique((times - times[0]) // (np.ptp(times) / 5.5 or 1), return_index=True)[1]
-    ticks = ticks[np.diff(times[ticks], prepend=-np.inf) > np.ptp(times) / 12]
-    ax.set_xticks(times[ticks], [names[tick] for tick in ticks], rotation=30, ha="right", parse_math=False)
-    ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
-    _legend_above(ax)
-    _in_percent(ax.yaxis)
+    times, (means, rates) = _times(names), np.array([(group.mean, group.rate) for group in groups], float).T
+    marks = [Mark(times, means, TRUTH, "--", "average score"), Mark(times, means, TRUTH, ".")]
+    marks += [Mark(times, rates, REPORT, "-", "what happened"), Mark(times, rates, REPORT, ".")]
+    return Chart(_calendar(times, names), _axis("", 0, 1.1 * np.nanmax([means, rates]), _percent), marks)
+
+
+def _decisions(found: Findings) -> Chart:
+    rows, forecasts = _in_force(found)
+    threshold, rate = (found.offer and found.offer.threshold) or 0, rows.mean(rows.outcomes)
+    highest, named = np.quantile([*forecasts.values()][-1], 0.995), max([threshold, *found.question.threshold])
+    at, top = np.linspace(0, min(max(1.1 * highest, 2 * rate, 1.2 * named) or 1, 0.99), _POINTS), 1.1 * rate or 1
+    marks = [
+        Mark(at, (rate - at) / (1 - at), NEUTRAL, "--", "act on all"),
+        Mark(at[[0, -1]], [0, 0], NEUTRAL, "-", "act on none"),
+        Mark([threshold or np.nan] * 2, [-top, top], OTHERS[3], ":"),
+    ]
+    for look, each in forecasts.items():
+        marks.append(Mark(at, pr.net_benefit(rows.outcomes, each, at, sample_weight=rows.weights), *look))
+    up = _axis("Net benefit", -top / 4, top, _percent)
+    return Chart(_axis("Threshold for acting", 0, at[-1], _percent), up, marks)
+
+
+def _gains(found: Findings) -> Chart:
+    rows, forecasts = _in_force(found)
+    offer, count = found.terms.on(rows), np.ones(len(rows)) if rows.weights is None else rows.weights
+    assert offer is not None
+    gain = count * offer.expected_gain(rows.outcomes)
+    curves = {look: down_the_list(offer.expected_gain(each), count, gain) for look, each in forecasts.items()}
+    right, (low, high) = view_of_gains(curves.values())
+    at = np.linspace(0, right, _POINTS)
+    marks = [Mark([0, count.sum()], [0, gain.sum()], NEUTRAL, ":", "at random")]
+    marks += [Mark(at, np.interp(at, *curve), *look) for look, curve in curves.items()]
+    return Chart(_axis(_LENGTH, 0, right, _short), _axis("Gain", low, high + 0.05 * (high - low), _short), marks)
+
+
+def _gain(found: Findings) -> Chart:
+    listed, offer = found.offer, found.terms.on(found.cohort.present)
+    assert listed is not None
+    assert offer is not None
+    gain = offer.expected_gain(found.assessment.probability)
+    longest = min(2 * int(np.sum(gain > 0)), len(gain) - 1)
+    order = np.argpartition(-gain, longest)[: longest + 1]
+    order = order[np.argsort(-gain[order])]
+    at = np.union1d(np.linspace(0, len(order), _POINTS).astype(int), listed.mailed)
+    whole, half = totals = [np.append(0, np.cumsum(each[order]))[at] for each in (gain, (gain - offer.cost) / 2)]
+    marks = [
+        Mark(at[[0, -1]], [0, 0], NEUTRAL, ":"),
+        Mark(at, whole, REPORT, "-", "your save rate"),
+        Mark(at, half, REPORT, "--", "half of it"),
+        Mark([listed.mailed], [listed.expected_gain], OTHERS[0], "o", "your list"),
+    ]
+    up = _axis("Expected gain", 1.05 * np.min(totals), 1.1 * np.max(totals), _short)
+    return Chart(_axis(_LENGTH, 0, at[-1], _short), up, marks)
+
+
+FIGURES: dict[str, Callable[[Findings], Chart]] = {
+    "scores": _scores,
+    "periods": _periods,
+    "map": _map,
+    "repaired": _repaired,
+    "decisions": _decisions,
+    "gains": _gains,
+    "gain": _gain,
+}
+
+
+def evidence(result: pr.Monitoring) -> Chart:
+    """Return the monitor's figure, as `plot.evidence` draws it."""
+    wealth, threshold = np.minimum(result.evidence, 1e100), result.threshold
+    low, top = min(wealth.min(), 1) / 2, min(max(wealth.max(), threshold) * 3, threshold * 1e4)
+    times = np.arange(len(wealth), dtype=float)
+    marks = [Mark([-1, len(times)], [threshold] * 2, NEUTRAL, "--", f"alarm at {threshold:g}")]
+    marks += [Mark(times, wealth, REPORT, "-", "evidence"), Mark(times, wealth, REPORT, ".")][: 1 + (len(times) <= 60)]
+    if result.alarm is not None:
+        alarm = result.periods.index(result.alarm)
+        marks.append(Mark([alarm], [min(wealth[alarm], top)], REPORT, "o"))
+        if result.drift is not None:
+            edges = np.array([result.periods.index(result.drift.since) - 0.5, alarm + 0.5])
+            marks.insert(0, Mark(*_bars(edges, np.array([top]), low), REPORT, "area"))
+    ticks = {10.0**k: _short(10.0**k) for k in range(math.ceil(math.log10(low)), int(math.log10(top)) + 1)}
+    return Chart(_calendar(times, result.periods), Axis("Evidence", low, top, ticks, "log"), marks)
+
+
+def _in_force(found: Findings) -> tuple[Rows, dict[tuple[str, str, str], Floats]]:
+    """Return rows with an outcome and, by their look, the raw scores and any repaired ones that are used."""
+    if (tested := found.assessment.tested) is None or not found.repair.used:
+        return found.cohort.past, {_RAW: found.cohort.past.scores}
+    return tested.rows, {_RAW: tested.rows.scores, _REPAIRED: tested.repaired}
+
+
+def _bars(edges: Floats, tops: Floats, foot: float) -> tuple[Floats, Floats]:
+    """Return a histogram's outline."""
+    return edges.repeat(2), np.concatenate([[foot], tops.repeat(2), [foot]])
+
+
+def _axis(label: str, low: float, high: float, write: Callable[[float], str]) -> Axis:
+    """Return an axis with a few round ticks."""
+    high = high if high > low else low + 1
+    steps = np.array([1, 2, 5, 10]) * 10.0 ** math.floor(math.log10((high - low) / 6))
+    step = steps[np.argmax(steps >= (high - low) / 6)]
+    ticks = step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return Axis(label, low, high, {tick: write(tick) for tick in ticks})
+
+
+def _calendar(times: Floats, names: Sequence[str]) -> Axis:
+    margin = 0.04 * (np.ptp(times) or 1)
+    return Axis("", times[0] - margin, times[-1] + margin, dict(zip(times, names, strict=True)))
 
 
 def _times(names: Sequence[str]) -> Floats:
@@ -91,93 +192,13 @@ def _times(names: Sequence[str]) -> Floats:
     if len(dates) < len(names):
         return np.arange(len(names), dtype=float)
     parts = (date.groups(0) for date in dates)
-    return np.array(
-        [
-            int(year) + (int(part) + int(day) / 31) / _PARTS_OF_A_YEAR.get(str(kind), 1)
-            for year, kind, part, day in parts
-        ]
-    )
+    return np.array([int(y) + (int(n) + int(day) / 31) / _PARTS_OF_A_YEAR.get(str(k), 1) for y, k, n, day in parts])
 
 
-def _map(ax: Any, found: Findings) -> None:
-    present = found.cohort.present
-    assert found.assessment.map is not None
-    pr.plot.recalibration(found.assessment.map, present.scores, sample_weight=present.weights, ax=ax)
-    ax.set(xlabel="Score", ylabel="Repaired probability")
-    _in_percent(ax.xaxis, ax.yaxis)
+def _percent(share: float) -> str:
+    return f"{round(100 * share, 9):z.6g}%".replace("-", "−")
 
 
-def _in_force(found: Findings) -> tuple[Rows, dict[str, Floats]]:
-    """Return rows with an outcome, their raw scores, and any repaired ones that are used."""
-    if (tested := found.assessment.tested) is None or not found.repair.used:
-        return found.cohort.past, {"raw scores": found.cohort.past.scores}
-    return tested.rows, {"raw scores": tested.rows.scores, "repaired": tested.repaired}
-
-
-def _decisions(ax: Any, found: Findings) -> None:
-    rows, curves = _in_force(found)
-    threshold = (found.offer and found.offer.threshold) or 0
-    highest = float(np.quantile([*curves.values()][-1], 0.995))
-    named = max([threshold, *found.question.threshold])
-    thresholds = np.linspace(0, min(max(1.1 * highest, 2 * rows.mean(rows.outcomes), 1.2 * named) or 1, 0.99), 200)
-    pr.plot.decision_curve(rows.outcomes, curves, thresholds=thresholds, sample_weight=rows.weights, ax=ax)
-    if threshold:
-        ax.axvline(threshold, color="black", linestyle=":", linewidth=1.2, zorder=0)
-    _legend_above(ax)
-    _in_percent(ax.xaxis, ax.yaxis)
-
-
-def _gains(ax: Any, found: Findings) -> None:
-    rows, curves = _in_force(found)
-    pr.plot.gains(rows.outcomes, curves, offer=found.terms.on(rows), sample_weight=rows.weights, ax=ax)
-    _in_few_digits(ax)
-    _legend_above(ax)
-
-
-def _gain(ax: Any, found: Findings) -> None:
-    listed, offer = found.offer, found.terms.on(found.cohort.present)
-    assert listed is not None
-    assert offer is not None
-    gain = offer.expected_gain(found.assessment.probability)
-    order = np.argsort(-gain)[: 2 * np.count_nonzero(gain > 0)]
-    lengths = np.union1d(np.linspace(0, len(order), 300).astype(int), listed.mailed)
-    ax.axhline(0, color=NEUTRAL, linewidth=0.8)
-    for each, style, label in [(gain, "-", "your save rate"), ((gain - offer.cost) / 2, "--", "half of it")]:
-        ax.plot(lengths, np.append(0, np.cumsum(each[order]))[lengths], style, color=REPORT, label=label)
-    ax.plot(listed.mailed, listed.expected_gain, "o", color=OTHERS[0], markersize=9, label="your list")
-    ax.set(xlabel="Length of the list", ylabel="Expected gain")
-    _in_few_digits(ax)
-    _legend_above(ax)
-
-
-def _legend_above(ax: Any, labels: Sequence[str] = ()) -> None:
-    """Move the legend to where no line can cross it."""
-    legend = ax.get_legend() or ax.legend()
-    legend.remove()
-    labels = labels or [text.get_text() for text in legend.get_texts()]
-    ax.figure.legend(legend.legend_handles, labels, loc="upper center", ncols=2, handlelength=1.4, columnspacing=1)
-
-
-def _in_few_digits(ax: Any) -> None:
-    from matplotlib.ticker import EngFormatter
-
-    ax.locator_params(axis="x", nbins=5, integer=True)
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_formatter(EngFormatter(sep=""))
-
-
-def _in_percent(*axes: Any) -> None:
-    for axis in axes:
-        axis.set_major_formatter(lambda share, _: f"{round(100 * share, 9):z.6g}%")
-
-
-# By name, what draws it and its height in inches.
-FIGURES: dict[str, tuple[Callable[[Any, Findings], None], float]] = {
-    "scores": (_scores, 6.1),
-    "periods": (_periods, 4.8),
-    "map": (_map, 6.1),
-    "repaired": (_repaired, 6.1),
-    "decisions": (_decisions, 4.8),
-    "gains": (_gains, 4.8),
-    "gain": (_gain, 4.8),
-}
+def _short(number: float) -> str:
+    thousands = min(int(math.log10(max(abs(number), 1)) // 3), 4)
+    return f"{number / 1000**thousands:z.4g}{' kMGT'[thousands]}".strip().replace("-", "−")

@@ -2,7 +2,6 @@
 
 import base64
 import inspect
-import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -12,15 +11,22 @@ import jinja2
 from markupsafe import Markup
 
 import propriety as pr
+from propriety._style import NEUTRAL
 from propriety.lab.flags import MENTION, as_flag
 from propriety.lab.showing import phrases
+from propriety.lab.showing.chart import Chart
 from propriety.lab.showing.phrases import printable
 from propriety.lab.words import both, counted
 
 
-def render(command: str, found: Any, title: str, draw: Callable[[str], bytes], fingerprint: str = "") -> str:
-    """Return a command's page. `draw` gives each figure, by its name, as SVG."""
-    body = _body(command, found, lambda name: base64.b64encode(draw(name)).decode(), as_text=False)
+def render(command: str, found: Any, title: str, chart: Callable[[str], Chart], fingerprint: str = "") -> str:
+    """Return a command's page. `chart` gives each figure by its name."""
+
+    def drawn(name: str) -> str:
+        svg = _templates().get_template("chart.svg").render(chart=chart(name), grey=NEUTRAL)
+        return Markup(base64.b64encode(svg.strip().encode()).decode())
+
+    body = _body(command, found, drawn, as_text=False)
     page = _templates().get_template("page.html")
     return page.render(command=command, title=title, body=Markup(body), fingerprint=fingerprint, version=pr.__version__)
 
@@ -33,13 +39,14 @@ def outline(command: str, found: Any) -> ElementTree.Element:
 def _body(command: str, found: Any, drawn: Callable[[str], str], *, as_text: bool) -> str:
     """Fill in a command's template, in which each member of `found` is a variable."""
     words = _templates().get_template(f"{command}.html").render(vars(found), found=found, drawn=drawn, as_text=as_text)
-    return re.sub(r"\s*\n\s*", " ", words).replace("<section", "\n<section")
+    return " ".join(filter(None, map(str.strip, words.split("\n")))).replace("<section", "\n<section")
 
 
 @cache
 def _templates() -> jinja2.Environment:
     loader = jinja2.PackageLoader(__package__)
-    templates = jinja2.Environment(loader=loader, autoescape=True, optimized=False, finalize=_finalize)
+    compiled = jinja2.FileSystemBytecodeCache(pattern=f"propriety-{pr.__version__}-%s")  # in the temporary folder
+    templates = jinja2.Environment(loader=loader, bytecode_cache=compiled, autoescape=True, finalize=_finalize)
     templates.filters.update(inspect.getmembers(phrases, inspect.isfunction), both=both, with_flags=_with_flags)
     templates.filters["lines"] = lambda text: Markup("&#10;").join(map(printable, text.splitlines()))
     flag = jinja2.pass_context(lambda context, setting: _with_flags(context, f"`{setting}`"))

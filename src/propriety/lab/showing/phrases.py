@@ -57,6 +57,8 @@ def p_value(p: float) -> str:
 
 def printable(text: str) -> str:
     """Spell out any control character."""
+    if text.isprintable():
+        return text
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 

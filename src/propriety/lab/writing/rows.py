@@ -21,9 +21,9 @@ _FORMULA = r"^[\s\pZ]*[=+\-@＝＋－＠]"
 _NUMBER = r"^\s*[+-]\p{Sc}?[\d.,]*(\d[eE][+-]?\d+)?[\s\pZ]*[%\p{Sc}]?\s*$"  # a sign before digits makes no formula
 
 
-def write_list(path: Path, source: Source, places: Integers, added: Added) -> int:
-    """Write the rows at `places`, in that order, as CSV. Return how many cells gained an apostrophe."""
-    return _write_csv(path, source, _with_ours([source.cells_at(places)], added), added)
+def write_list(path: Path, source: Source, lines: Integers, added: Added) -> int:
+    """Write the rows on these lines, in that order, as CSV. Return how many cells gained an apostrophe."""
+    return _write_csv(path, source, _with_ours([source.cells_at(lines)], added), added)
 
 
 def write_copy(path: Path, source: Source, added: Added, progress: Callable[[str], None]) -> int:
@@ -104,5 +104,5 @@ def _matches(text: Column, pattern: str) -> np.ndarray:
 
 def _digits(values: Column, column: tuple[Any, int | None], mark: str) -> Column:
     if (decimals := column[1]) is not None:
-        values = pa.chunked_array([[x if x is None else f"{x:.{decimals}f}" for x in values.to_pylist()]], pa.string())
+        values = values.cast(pa.decimal256(76, decimals))
     return pc.replace_substring(values.cast(pa.string()).fill_null(""), ".", mark)

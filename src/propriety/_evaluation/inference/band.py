@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 from tqdm import trange
 
 from propriety._evaluation.inference.sampling import Sample
@@ -62,6 +61,8 @@ def _shared_shifts(
 
 def _limits(draw: Callable[[], Floats], weight: Floats | Integers, level: float, rounds: int) -> tuple[Floats, Floats]:
     """Return, at each group, the limits of the curves fitted to rates that are drawn again and again."""
+    from scipy.optimize import isotonic_regression
+
     curves = np.empty((rounds, len(weight)))
     for done in trange(rounds, desc="Resampling for the consistency band", delay=3, leave=False, disable=None):
         curves[done] = isotonic_regression(draw(), weights=weight).x

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import cvxpy
 import numpy as np
@@ -24,7 +25,7 @@ from propriety._inputs.arrays import Floats, Integers
 LEVELS = {"a": 5, "b": 10, "c": 50}
 SHARES = np.array([0.35, 0.25, 0.2, 0.15, 0.05])
 MOST_GROWTH, MOST_MEMORY, MOST_DISAGREEMENT = 15, 10, 1e-4
-MOST_SECONDS, ROWS_A_LEVEL = 5, 2000  # for a clash between two columns of 500 levels
+MOST_SECONDS, CLASHING_LEVELS = 5, (200, 500, 1000)  # for a clash between two columns; the bar is for 500
 
 
 @dataclass(frozen=True)
@@ -110,9 +111,9 @@ def at_scale() -> bool:
     return growth <= MOST_GROWTH and memory < MOST_MEMORY
 
 
-def clash(n_levels: int, factor: float) -> Callable[[], int]:
+def clash(n_rows: int, n_levels: int, factor: float) -> Callable[[], int]:
     """Two independent columns have their rates to three decimals, and those of the second are `factor` too high."""
-    rng, n_rows = np.random.default_rng(0), ROWS_A_LEVEL * n_levels
+    rng = np.random.default_rng(0)
     scores, table = rng.beta(2, 5, n_rows), {name: rng.integers(0, n_levels, n_rows) for name in "ab"}
     posterior = expit(rng.normal(-2, 0.5, n_rows) + sum(rng.normal(0, 0.5, n_levels)[c] for c in table.values()))
     rates = {name: np.bincount(c, posterior) / np.bincount(c) for name, c in table.items()}
@@ -131,13 +132,14 @@ def clash(n_levels: int, factor: float) -> Callable[[], int]:
 
 def explaining() -> bool:
     rows, met = [], True
-    for name, factor in (("rounded rates", 1.0), ("one column 20% too high", 1.2)):
-        small, large = clash(200, factor), clash(500, factor)
-        times = best_time(small), best_time(large)
-        rows.append([name, f"{times[0]:.2f}", f"{times[1]:.2f}", f"{times[1] / times[0]:.1f}", str(large())])
-        met &= times[1] <= min(MOST_SECONDS, (500 / 200) ** 2 * 1.5 * times[0])
-    print(f"\nThe bars are {MOST_SECONDS} seconds, and a growth of half as much again as the cells', 6.25.\n")
-    print_table(["Clash", "2 × 200 levels (s)", "2 × 500 (s)", "Growth", "Wishes blamed"], rows)
+    for n_rows, (name, factor) in product([10**5, 10**6], [("rounded rates", 1.0), ("one column 20% high", 1.2)]):
+        times = [best_time(clash(n_rows, n_levels, factor)) for n_levels in CLASHING_LEVELS]
+        rows.append([name, f"{n_rows:,}", *(f"{each:.2f}" for each in times)])
+        # A million rows fill ever more cells as the levels multiply, so only the fewer rows show the levels' own cost.
+        per_level = np.divide(times, CLASHING_LEVELS)
+        met &= times[1] <= MOST_SECONDS and (n_rows > 10**5 or per_level.max() <= 2 * per_level[0])
+    print(f"\nThe bars are {MOST_SECONDS} s at 500 levels and, on the fewer rows, twice as long a level as at 200.\n")
+    print_table(["Clash", "Rows", *(f"2 × {n_levels:,} levels (s)" for n_levels in CLASHING_LEVELS)], rows)
     return met
 
 

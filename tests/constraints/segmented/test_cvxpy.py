@@ -9,6 +9,7 @@ import pytest
 
 import propriety as pr
 from propriety._constraints.conflicts import judge, programme
+from propriety._constraints.segmented import hessian
 from tests.constraints.segmented import oracle
 from tests.constraints.segmented.problems import Problem, problem
 
@@ -75,6 +76,12 @@ def test_feasibility_conflicts_and_solutions_agree_with_cvxpy(seed, gaps):
     gaps[outcome].append(gap)
 
 
+@pytest.mark.parametrize("seed", range(24, 36))
+def test_conjugate_gradients_agree_with_cvxpy(seed, monkeypatch):
+    monkeypatch.setattr(hessian, "FEW", 0)
+    check(seed)
+
+
 @pytest.mark.parametrize(
     ("factor", "others"),
     [(1, []), (1.2, []), (1, [pr.Mean(0.3)]), (1.1, [pr.Bounds(0.1, 0.3)])],
@@ -83,6 +90,7 @@ def test_feasibility_conflicts_and_solutions_agree_with_cvxpy(seed, gaps):
 def test_the_short_cuts_for_long_conflicts_agree_with_cvxpy(factor, others, monkeypatch):
     monkeypatch.setattr(programme, "_FEW_GROUPS", 0)
     monkeypatch.setattr(judge, "LONG", 2)
+    monkeypatch.setattr(hessian, "FEW", 0)
     rng = np.random.default_rng(0)
     table, truth = {name: rng.integers(0, 9, 200) for name in "ab"}, rng.beta(2, 8, 200)
     made = Problem(rng.beta(2, 5, 200), np.ones(200), table, [*others], "logit")
@@ -98,3 +106,14 @@ def test_the_short_cuts_for_long_conflicts_agree_with_cvxpy(factor, others, monk
         if isinstance(wish, pr.Mean):
             nearer = pr.Mean(version.value + 1e-5 * np.sign(wish.value - version.value), where=wish.where)
             assert oracle.widening(made, [nearer if each == wish else each for each in error.conflict]) > NIL
+
+
+def test_a_chain_of_levels_too_long_for_conjugate_gradients_is_still_solved():
+    """Each level of one column shares its rows with two of the other's, so a shift is felt 400 links away."""
+    rng, link = np.random.default_rng(0), np.arange(4000) // 10
+    table, truth, scores = {"a": link // 2, "b": (link + 1) // 2}, rng.beta(2, 8, 4000), rng.beta(2, 5, 4000)
+    rates = {name: np.bincount(codes, truth) / np.bincount(codes) for name, codes in table.items()}
+    wishes = [pr.Means(name, dict(enumerate(each))) for name, each in rates.items()]
+    new = pr.constrain(scores, wishes, segments=table)(scores, segments=table)
+    for name, codes in table.items():
+        np.testing.assert_allclose(np.bincount(codes, new) / np.bincount(codes), rates[name], atol=1e-9)

@@ -53,6 +53,7 @@ class Judge:
     def __init__(self, problem: Problem, *, any_method: bool) -> None:
         self.problem, self.hair = problem, TOLERANCE if problem.is_single else HAIR
         self._room = lru_cache(1)(lambda bounds: responder(problem.asking(bounds)).room(any_method=any_method))
+        self._programme = lru_cache(1)(self._new_programme)
         self._proofs: dict[tuple[frozenset[Constraint], AnyMean | None], Proof] = {}
         self._misses: dict[AnyMean, float] = {}
 
@@ -63,7 +64,7 @@ class Judge:
         if self.problem.is_single:
             return widen_single(self.problem.asking(wishes), only)
         if (key := (frozenset(wishes), only)) not in self._proofs:
-            self._proofs[key] = self._programme(wishes).widen(only)
+            self._proofs[key] = self._programme(key[0]).widen(only)
         return self._proofs[key]
 
     def can_hold(self, wishes: Sequence[Constraint]) -> bool:
@@ -112,12 +113,12 @@ class Judge:
         prices = {wish: proof.prices[wish] for wish in wishes if wish in proof.prices}
         self._misses = {}
         if len(prices) > LONG and self.problem.given.ndim == 1 and needed.issuperset(bounds):
-            prices = shortened(self._programme([*bounds, *prices]), prices)
-            self._misses = witnessed(self._programme([*bounds, *prices]), prices)
+            prices = shortened(self._programme(frozenset([*bounds, *prices])), prices)
+            self._misses = witnessed(self._programme(frozenset([*bounds, *prices])), prices)
             needed.update(self._misses)
         return [*bounds, *prices]
 
-    def _programme(self, wishes: Sequence[Constraint]) -> Programme:
+    def _new_programme(self, wishes: frozenset[Constraint]) -> Programme:
         """The rows are read only if the bounds are new."""
         bounds = frozenset(wish for wish in wishes if not isinstance(wish, AnyMean))
         return Programme(self.problem.asking(wishes), self._room(bounds))

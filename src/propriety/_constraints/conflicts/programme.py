@@ -6,8 +6,9 @@ import numpy as np
 
 from propriety._constraints.bounds import extreme_mean
 from propriety._constraints.problem import AnyMean, Problem, Room
+from propriety._constraints.segmented.hessian import Overlaps
 from propriety._constraints.segmented.ranges import Ranges
-from propriety._constraints.segmented.search import find_shifts, overlaps
+from propriety._constraints.segmented.search import find_shifts
 from propriety._inputs.arrays import Floats, Mask
 from propriety._inputs.odds import expit
 from propriety._recalibration.fit_error import FitError
@@ -46,10 +47,11 @@ class Programme:
 
         self.means, self.weights, (self.low, self.high) = problem.means, problem.mass, problem.ranges
         self.width, membership = room.floor.shape[1], problem.membership[:, room.cell]
-        # Each mean in turn gives new labels to the groups in it. Groups that rule out different classes start apart.
-        label = np.unique(room.ceiling, axis=0, return_inverse=True)[1].ravel() if self.width > 1 else 0 * room.cell
-        for start, groups in zip(membership.indptr, np.split(membership.indices, membership.indptr[1:]), strict=True):
-            label[groups] = len(label) + start + np.unique(label[groups], return_inverse=True)[1]
+        # A group's label is the sum of a random number for each of its means. Two kinds share one with chance 2⁻⁶⁴.
+        lots = np.random.default_rng(0).integers(2**64, size=len(self.means), dtype=np.uint64)
+        label = membership.T.astype(np.uint64) @ lots
+        if self.width > 1:  # groups that rule out different classes stay apart
+            label += np.unique(room.ceiling, axis=0, return_inverse=True)[1].ravel().astype(np.uint64)
         _, first, merged = np.unique(label, return_index=True, return_inverse=True)
         self.membership, self.mass = membership[:, first], np.bincount(merged, room.mass)
         self.by_group = self.membership.T.tocsr()
@@ -88,9 +90,9 @@ class Programme:
             u = expit(self.by_group @ shifts)[:, None]
             return floor + span * u, span * u * (1 - u)
 
-        def respond(shifts: Floats) -> tuple[Floats, Floats]:
+        def respond(shifts: Floats) -> tuple[Floats, Overlaps]:
             totals, slopes = (self.mass * each.ravel() for each in at(shifts))
-            return self.membership @ totals, overlaps(self.membership, self.by_group, slopes)
+            return self.membership @ totals, Overlaps(self.membership, self.by_group, slopes)
 
         ranges = Ranges(self.weights * low.ravel(), self.weights * high.ravel(), self.weights)
         return at(find_shifts(respond, ranges).at)

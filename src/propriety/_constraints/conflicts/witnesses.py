@@ -7,7 +7,7 @@ import numpy as np
 
 from propriety._constraints.conflicts.programme import HAIR, Programme
 from propriety._constraints.problem import AnyMean
-from propriety._constraints.segmented.search import overlaps
+from propriety._constraints.segmented.hessian import Overlaps
 from propriety._inputs.arrays import Floats, Integers
 
 
@@ -39,13 +39,14 @@ def witnessed(programme: Programme, prices: dict[AnyMean, Floats]) -> dict[AnyMe
     floor = np.where(walled & (gains > 0), programme.ceiling, programme.floor)
     span, shared = ~walled * (programme.ceiling - programme.floor), aims - np.sign(y) * gap / np.abs(y).sum()
     centre, slopes = programme.centre(floor, span, shared, shared)
-    response = overlaps(programme.membership, programme.by_group, programme.mass * slopes.ravel()) / weights[:, None]
+    response = Overlaps(programme.membership, programme.by_group, programme.mass * slopes.ravel(), 1e-12 * weights)
     misses = -gap / y.ravel()
     wanted = aims - shares @ centre + np.diag(misses)  # column j is the change in the means when j takes the gap
-    shifts = np.linalg.solve(response + 1e-12 * np.eye(len(y)), wanted)
-    meets = np.abs(response @ shifts - wanted).max(axis=0) <= HAIR / 10
+    shifts = np.linalg.solve(response.matrix, weights[:, None] * wanted)
+    largest = np.abs(shifts).max(axis=0)
+    meets = 1e-12 * largest <= HAIR / 10  # the ridge's part in the means, which no group makes
     # A group whose shifts sum to at most 1 stays in its room, so the groups seldom need a visit.
-    small = np.sort(np.abs(shifts), axis=0)[-int(programme.membership.sum(axis=0).max()) :].sum(axis=0) <= 1
+    small = largest * programme.membership.sum(axis=0).max() <= 1
 
     def stays(j: int) -> bool:
         values = centre + slopes * (programme.by_group @ shifts[:, [j]])

@@ -8,7 +8,7 @@ import numpy as np
 
 from propriety._constraints.links import LINKS
 from propriety._constraints.problem import Problem, Room, limits
-from propriety._constraints.segmented.search import overlaps
+from propriety._constraints.segmented.hessian import Overlaps
 from propriety._inputs.arrays import Floats
 from propriety._numerics.chunks import in_chunks
 
@@ -63,7 +63,7 @@ class Events:
         cells, weight = self._problem.cells, self._problem.weight
         return cells.total(values if weight is None else values * weight[rows], rows)
 
-    def respond(self, shifts: Floats) -> tuple[Floats, Floats]:
+    def respond(self, shifts: Floats) -> tuple[Floats, Overlaps]:
         """Return each segment's total, and the derivative of each total along each shift."""
         problem, cells = self._problem, self._problem.cells
         totals, slopes, shifted = np.zeros(cells.count), np.zeros(cells.count), self._shifted(problem.by_cell @ shifts)
@@ -75,7 +75,7 @@ class Events:
                     np.minimum(np.maximum(u, lo, out=u), hi, out=u)
                 totals += self._by_cell(u, rows)
                 slopes += self._by_cell(slope, rows)
-        return problem.membership @ totals, overlaps(problem.membership, problem.by_cell, slopes)
+        return problem.membership @ totals, Overlaps(problem.membership, problem.by_cell, slopes)
 
     def room(self, *, any_method: bool = False, inset: float = 0.0) -> Room:
         """Return how far each cell can move. An end that takes an infinite shift is `inset` by a share of the room."""

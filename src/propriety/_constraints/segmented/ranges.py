@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from propriety._constraints.segmented.hessian import Hessian, solved
 from propriety._inputs.arrays import Floats, Mask
 
 _MOST_ROUNDS = 50  # each round lowers the quadratic, so stopping early still leaves a step worth taking
@@ -27,7 +28,7 @@ class Ranges:
         share = np.divide(positive, length, out=np.zeros_like(length), where=length > 0)
         return np.where(share == 1, self.low, self.high - share * (self.high - self.low))
 
-    def minimum(self, hessian: Floats, shifts: Floats, totals: Floats) -> Floats:
+    def minimum(self, hessian: Hessian, shifts: Floats, totals: Floats) -> Floats:
         """Return the shifts that would be the answer if the totals were linear in them, by an active-set method."""
         has_kink, settled = self.low < self.high, False
         for _ in range(_MOST_ROUNDS):
@@ -38,7 +39,7 @@ class Ranges:
             shifts, totals = goal, totals + hessian @ (goal - shifts)
         return shifts
 
-    def _improve(self, hessian: Floats, shifts: Floats, totals: Floats, pull: Floats) -> tuple[Floats, bool]:
+    def _improve(self, hessian: Hessian, shifts: Floats, totals: Floats, pull: Floats) -> tuple[Floats, bool]:
         """Solve as if no shift could change its sign. Return better shifts, and whether none tried to."""
         has_kink, side = self.low < self.high, np.sign(np.where(shifts == 0, pull, shifts))
 
@@ -60,7 +61,7 @@ class Ranges:
             move = goal - shifts
             return float(move @ (totals - self.mean_aim(shifts, goal) + hessian @ move / 2))
 
-        return min(stopped, self._lowest_along(shifts, step, crossed, float(step @ hessian @ step)), key=change), False
+        return min(stopped, self._lowest_along(shifts, step, crossed, step @ (hessian @ step)), key=change), False
 
     def _lowest_along(self, shifts: Floats, step: Floats, crossed: Mask, curvature: float) -> Floats:
         """At length t the slope is (t - 1) times the curvature, plus a jump for each shift that has crossed 0."""
@@ -71,12 +72,9 @@ class Ranges:
         return np.where(crossing == length, 0, shifts + length * step)
 
 
-def _newton_step(hessian: Floats, shifts: Floats, pull: Floats, free: Mask) -> Floats:
+def _newton_step(hessian: Hessian, shifts: Floats, pull: Floats, free: Mask) -> Floats:
     """Return the step that takes the other shifts to 0, and moves the totals of the `free` ones by `pull`."""
-    from scipy.linalg import cho_factor, cho_solve
-
     step = np.where(free, 0, -shifts)
     if free.any():
-        factor = cho_factor(hessian if free.all() else hessian[np.ix_(free, free)], check_finite=False)
-        step[free] = cho_solve(factor, (pull - hessian @ step)[free], check_finite=False)
+        step[free] = solved(hessian, pull - hessian @ step if step.any() else pull, free)
     return step

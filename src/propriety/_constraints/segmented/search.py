@@ -5,11 +5,10 @@ shift is positive, at its high end while it is negative, and at any value betwee
 """
 
 from collections.abc import Callable
-from copy import copy
-from typing import Any
 
 import numpy as np
 
+from propriety._constraints.segmented.hessian import Hessian, damped
 from propriety._constraints.segmented.ranges import Ranges
 from propriety._inputs.arrays import Floats
 from propriety._numerics.newton import Found, Move, Point, newton
@@ -17,7 +16,7 @@ from propriety._numerics.newton import Found, Move, Point, newton
 _EXACT = 1e-12
 
 
-def find_shifts(respond: Callable[[Floats], tuple[Floats, Floats]], ranges: Ranges, *, patience: int = 6) -> Found:
+def find_shifts(respond: Callable[[Floats], tuple[Floats, Hessian]], ranges: Ranges, *, patience: int = 6) -> Found:
     """`respond` takes shifts to each segment's total, and the derivative of each total along each shift."""
     # A mean of 1e-15 is not mistaken for one of 1e-13: below 0.001, a miss is measured against the aim.
     size = np.where(ranges.low > 0, ranges.low, ranges.high) / ranges.mass
@@ -32,16 +31,9 @@ def find_shifts(respond: Callable[[Floats], tuple[Floats, Floats]], ranges: Rang
                 return Move(np.zeros_like(shifts), is_last=True)
             # Redundant means, and forecasts held by bounds, make the Hessian singular. Damping in proportion to the
             # miss keeps a step to about `reach`, and fades fast enough to leave the convergence quadratic.
-            goal = ranges.minimum(hessian + np.diag(unit * miss / reach + 1e-12 * hessian.diagonal()), shifts, totals)
+            goal = ranges.minimum(damped(hessian, unit * miss / reach + 1e-12 * hessian.diagonal()), shifts, totals)
             return Move(goal - shifts, aim=ranges.mean_aim(shifts, goal))
 
         return Point(propose, gradient=totals, miss=miss)
 
     return newton(evaluate, np.zeros(len(unit)), patience=patience, reach=8.0)
-
-
-def overlaps(membership: Any, by_cell: Any, amounts: Floats) -> Floats:
-    """For each two segments, sum an amount over the cells that they share. The two matrices are transposes."""
-    scaled = copy(membership)
-    scaled.data = amounts[scaled.indices]
-    return np.asarray((scaled @ by_cell).toarray())

@@ -24,14 +24,15 @@ from propriety._recalibration.solvers.regression import MANY, STRIDE
 RULED_OUT = 1e150  # stands for an infinite gap: it has probability 0 at any temperature, and a finite square
 
 
-def gaps_of(forecast: Forecast) -> Floats:
+def gaps_of(forecast: Forecast, dtype: type = np.float64) -> Floats:
     """Return how far each outcome's logit is below the largest in its row, shape (n, K)."""
     logits = forecast.values if forecast.is_logits and forecast.ndim == 2 else forecast.log_distributions
     if forecast.n_outcomes < 32:
         logits = np.asfortranarray(logits)  # numpy is slow along short rows
     with np.errstate(over="ignore"):
-        gaps = np.subtract(logits.max(axis=1, keepdims=True).astype(np.float64), logits)
-    return np.minimum(gaps, RULED_OUT, out=gaps) if gaps.max() > RULED_OUT else gaps
+        gaps = np.subtract(logits.max(axis=1, keepdims=True), logits, dtype=dtype)
+    most = RULED_OUT if dtype is np.float64 else RULED_OUT**0.125
+    return np.minimum(gaps, most, out=gaps) if gaps.max() > most else gaps
 
 
 @dataclass(frozen=True)
@@ -68,44 +69,51 @@ def survey(cases: Cases) -> Survey:
 def best_temperature(cases: Cases, totals: Survey) -> float:
     """Return the most likely temperature for `fittable` cases, or refuse them if it is 0 or infinite."""
     _require_finite(cases, totals)
+    return float(np.exp(_log_temperature(cases, totals.observed / cases.weight_or_ones.sum())))
+
+
+def _log_temperature(cases: Cases, observed: float) -> float:
+    """Return the log of the temperature at which the expected gap has this mean."""
+    moved = np.inf
 
     def propose(log_temperature: Floats) -> Move | None:
         """The steps are on the log of the expected gap against log T, which is nearly straight."""
+        nonlocal moved
+        near = moved < 0.02  # until then, single precision steers as well and is faster
         temperature = np.exp(log_temperature)
-        mean, variance = _expected(cases, temperature.item())
-        if not (mean > 0 and variance > 0):
-            return None
-        step = np.log(totals.observed / mean) * temperature * mean / variance
-        return Move(step, is_last=abs(step[0]) < 1e-5) if abs(step[0]) < 2 else None  # the error left is about step²
+        mean, variance = _expected(cases, temperature.item(), np.float64 if near else np.float32)
+        step = np.log(observed / mean) * temperature * mean / variance
+        before, moved = moved, abs(step[0])
+        error = moved**2 * min(moved / before**2, 1)  # each step is about a constant times the square of the last
+        return Move(step, is_last=near and error < 1e-10) if variance > 0 and moved < 2 else None
 
     if len(cases.outcome) >= STRIDE**2 and cases.forecast.values.size >= MANY:
-        few = cases.rows(slice(None, None, STRIDE))
-        with suppress(FitError):  # the few may mislead; the search below needs no start
-            start = np.log([best_temperature(few, survey(few))])
+        with suppress(FitError), np.errstate(all="ignore"):  # the few may mislead; the search below needs no start
+            start = np.array([_log_temperature(cases.rows(slice(None, None, STRIDE)), observed)])
             if (found := newton(lambda at: Point(lambda _: propose(at)), start, patience=8)).converged:
-                return float(np.exp(found.at[0]))
-    root = rising_root(lambda x: _expected(cases, np.exp(x))[0] - totals.observed, limit=64, tolerance=1e-14)
+                return float(found.at[0])
+    root = rising_root(lambda x: _expected(cases, np.exp(x))[0] - observed, limit=64, tolerance=1e-14)
     if root is None:
         raise no_convergence()
-    return float(np.exp(root))
+    return root
 
 
-def _expected(cases: Cases, temperature: float) -> tuple[float, float]:
-    """Return the weighted totals of the gap's mean and variance under the tempered forecasts."""
-    totals, ones = np.zeros(2), np.ones(cases.forecast.n_outcomes)
-    for _, gaps, weight in _chunks(cases):
+def _expected(cases: Cases, temperature: float, dtype: type = np.float64) -> Floats:
+    """Return the weighted means of the gap's mean and variance under the tempered forecasts."""
+    totals, ones = np.zeros(3), np.ones(cases.forecast.n_outcomes, dtype)
+    for _, gaps, weight in _chunks(cases, dtype):
         odds = gaps * (-1 / temperature)
         total = np.exp(odds, out=odds) @ ones
         odds *= gaps
         mean, square = odds @ ones / total, np.vecdot(odds, gaps) / total
-        totals += weight @ mean, weight @ (square - mean**2)
-    return float(totals[0]), float(totals[1])
+        totals += weight @ mean, weight @ (square - mean**2), weight.sum()
+    return totals[:2] / totals[2]
 
 
-def _chunks(cases: Cases) -> Iterator[tuple[slice, Floats, Floats]]:
+def _chunks(cases: Cases, dtype: type = np.float64) -> Iterator[tuple[slice, Floats, Floats]]:
     """Yield a few rows at a time, with their gaps and their weights."""
     for rows in in_chunks(len(cases.outcome), cases.forecast.n_outcomes, size=2**15):
-        gaps = gaps_of(cases.forecast.rows(rows))
+        gaps = gaps_of(cases.forecast.rows(rows), dtype)
         yield rows, gaps, np.ones(len(gaps)) if cases.weight is None else cases.weight[rows]
 
 

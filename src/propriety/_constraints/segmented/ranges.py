@@ -61,7 +61,8 @@ class Ranges:
             move = goal - shifts
             return float(move @ (totals - self.mean_aim(shifts, goal) + hessian @ move / 2))
 
-        return min(stopped, self._lowest_along(shifts, step, crossed, step @ (hessian @ step)), key=change), False
+        lowest = self._lowest_along(shifts, step, crossed, float(step @ (hessian @ step)))
+        return min(stopped, lowest, key=change), False
 
     def _lowest_along(self, shifts: Floats, step: Floats, crossed: Mask, curvature: float) -> Floats:
         """At length t the slope is (t - 1) times the curvature, plus a jump for each shift that has crossed 0."""

@@ -100,7 +100,8 @@ def _log_temperature(cases: Cases, observed: float) -> float:
 
 def _expected(cases: Cases, temperature: float, dtype: type = np.float64) -> Floats:
     """Return the weighted means of the gap's mean and variance under the tempered forecasts."""
-    totals, ones = np.zeros(3), np.ones(cases.forecast.n_outcomes, dtype)
+    ones: Floats = np.ones(cases.forecast.n_outcomes, dtype)
+    totals = np.zeros(3)
     for _, gaps, weight in _chunks(cases, dtype):
         odds = gaps * (-1 / temperature)
         total = np.exp(odds, out=odds) @ ones

@@ -1,29 +1,17 @@
-"""The API reference, built by itself with the book's settings. It needs no built site."""
+"""The API reference of the built site."""
 
 import re
-import shutil
-import subprocess
-import sys
 
 import pytest
-import yaml
 from bs4 import BeautifulSoup
 
-from tests.site.pages import ROOT
+from tests.site.pages import SITE
 
 
 @pytest.fixture(scope="module")
-def entries(tmp_path_factory):
+def entries():
     """By the name of each entry, what it says of each of its arguments."""
-    folder = tmp_path_factory.mktemp("api")
-    shutil.copy(ROOT / "chapters" / "api.md", folder / "index.md")
-    book = yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))["sphinx"]
-    named = [*book["extra_extensions"], *book["local_extensions"]]
-    config = {name: value for name, value in book["config"].items() if re.match("autodoc|napoleon|default_role", name)}
-    config["extensions"] = ["myst_parser", *(name for name in named if re.match(r"sphinx\.ext|tools\.site\.api", name))]
-    (folder / "conf.py").write_text("\n".join(f"{name} = {value!r}" for name, value in config.items()))
-    subprocess.run([sys.executable, "-m", "sphinx", "-q", folder, folder / "html"], cwd=ROOT, check=True)
-    page = BeautifulSoup((folder / "html" / "index.html").read_text("utf-8"), "html.parser")
+    page = BeautifulSoup((SITE / "chapters" / "api.html").read_text("utf-8"), "html.parser")
     return {heading["id"]: arguments_of(heading) for heading in page.select("dt.sig[id]")}
 
 

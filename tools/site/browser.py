@@ -33,9 +33,10 @@ def serve(folder: Path) -> Iterator[str]:
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
-    """Start the browser named by $CHROMIUM, or the one on the path, or else Playwright's own."""
+    """Start the browser named by $CHROMIUM, or the lightest on the path, or else Playwright's own."""
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @contextmanager

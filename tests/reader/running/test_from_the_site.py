@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -17,6 +18,7 @@ from types import SimpleNamespace
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup, SoupStrainer
 from playwright.sync_api import expect
 
 from tests.jupyterlab import jupyterlab
@@ -34,6 +36,13 @@ RUNS = {
     if number == 1 or os.environ.get("EVERY_CHANGE")
 }
 
+DOWNLOAD_BUTTON = SoupStrainer("a", class_=re.compile("btn-download-source-button"))
+# To load JupyterLab takes longer than to open a notebook, so one notebook gives way to the next.
+OPEN = """async ([path, shouldStart]) => {
+    await window.jupyterapp.restored;
+    [...window.jupyterapp.shell.widgets("main")].forEach(widget => widget.dispose());
+    await window.jupyterapp.commands.execute("docmanager:open", {path, kernelPreference: {shouldStart}});
+}"""
 MARKUP = r"\{[a-z:-]+\}|```|:::|^:\w+:|\(\S+\)=|<!--|</?(?:a|span|details)\b|\]\(|\*\*|\$\$|\\[a-z]{2,}|<Figure"
 # What a reader sees of the text, but for its formulas and the code that it quotes.
 PROSE = """() => [...document.querySelectorAll(".jp-Notebook .jp-RenderedMarkdown")].map(shown => {
@@ -61,19 +70,14 @@ def taken(browser, tmp_path_factory):
         download.value.save_as(path := downloads / download.value.suggested_filename)
         return path
 
-    with serve(SITE) as site:
-        with visit(browser, site, "chapters/index.html") as (tab, _):
-            section = tab.locator("#running-the-notebooks")
-            unix, windows, colab = (text.strip().splitlines() for text in section.locator("pre").all_inner_texts())
-            with zipfile.ZipFile(save(tab, section.get_by_role("link", name=".zip"))) as archive:
-                archive.extractall(downloads)
-        for page in NOTEBOOKS:
-            with browser.new_context(java_script_enabled=False) as context:  # or typesetting takes seconds a page
-                context.route(lambda url: not url.startswith(site), lambda route: route.abort())
-                tab = context.new_page()
-                tab.goto(site + page.address)
-                link = tab.locator("a.btn-download-source-button").get_attribute("href")
-                (downloads / page.path.name).write_bytes(context.request.get(f"{site}chapters/{link}").body())
+    with serve(SITE) as site, visit(browser, site, "chapters/index.html") as (tab, _):
+        section = tab.locator("#running-the-notebooks")
+        unix, windows, colab = (text.strip().splitlines() for text in section.locator("pre").all_inner_texts())
+        with zipfile.ZipFile(save(tab, section.get_by_role("link", name=".zip"))) as archive:
+            archive.extractall(downloads)
+    for page in NOTEBOOKS:
+        button = BeautifulSoup((SITE / page.address).read_bytes(), "html.parser", parse_only=DOWNLOAD_BUTTON).a
+        shutil.copy(SITE / "chapters" / button["href"], downloads / page.path.name)
     (requirements,) = downloads.glob("*/requirements.txt")
     return SimpleNamespace(unix=unix, windows=windows, colab=colab, alone=downloads, folder=requirements.parent)
 
@@ -119,9 +123,11 @@ def open_in_lab(browser, taken, env):
     with jupyterlab(taken.folder, start=shlex.split(taken.unix[-1]), env=env) as (url, token):
         tab = browser.new_page(viewport={"width": 1280, "height": 1600})
         tab.route(lambda address: not address.startswith(url), lambda route: route.abort())
+        tab.goto(f"{url}lab?token={token}")
+        tab.wait_for_function("window.jupyterapp", timeout=120_000)
 
-        def open_in_lab(name):
-            tab.goto(f"{url}lab/tree/{name}?token={token}&reset")
+        def open_in_lab(name, *, kernel=False):
+            tab.evaluate(OPEN, [name, kernel])
             expect(tab.locator(".jp-Notebook h2", has_text="Licence")).to_be_attached(timeout=120_000)
             return tab
 
@@ -179,7 +185,7 @@ def test_plain_jupyterlab_shows_no_markup_and_no_solution(page, open_in_lab):
 
 
 def test_run_all_in_plain_jupyterlab_draws_the_figures_and_the_slider(open_in_lab):
-    tab = open_in_lab(NOTEBOOKS[0].path.name)
+    tab = open_in_lab(NOTEBOOKS[0].path.name, kernel=True)
     expect(tab.locator(".jp-StatusBar-Widget").get_by_text("Idle")).to_be_visible(timeout=120_000)
     folded = tab.locator(".jp-collapseHeadingButton.jp-mod-collapsed")
     solutions = folded.count()

@@ -185,6 +185,18 @@ def test_a_small_groups_outcomes_cannot_be_read_or_worked_out():
     assert (big["rate"], host["rate"], host["pooled"]) == (0.5, pytest.approx(10 / 21), 1)
 
 
+def test_the_held_out_rows_cannot_be_taken_from_the_whole_to_leave_a_few():
+    table = pd.DataFrame(calibrated(np.random.default_rng(0), 900)).assign(month=np.arange(900) // 300)
+    table["s"] = np.where(table.index % 3, "big", "next")
+    table.loc[[0, *range(870, 900)], "s"] = "new"  # only the last month is held out, so one row is not
+    numbers = run(table, segment_column="s", period_column="month").numbers
+    whole, held_out = ({g["name"]: g for g in x["calibration"]["segments"]["s"]} for x in (numbers, numbers["test"]))
+    assert (whole["new"]["rows"], held_out["new"]["rows"]) == (31, 30)
+    # Were "next" shown too, the held-out total less the two would be the rate of "new".
+    assert [name for name, group in held_out.items() if group["rate"] is not None] == ["big"]
+    assert whole["new"]["rate"] == pytest.approx(table.left[table.s == "new"].mean())
+
+
 def test_one_persons_many_rows_are_a_small_group_whose_shift_is_withheld_too():
     table = pd.DataFrame(repeated(np.random.default_rng(0)))
     table = table.assign(score=table.score**0.3, s=np.select([table.id == 0, table.id < 150], ["one", "a"], "b"))

@@ -15,7 +15,7 @@ from propriety._inputs.levels import identity, nearest
 from propriety._inputs.names import Names, column_names, has_order, match_any, require_order, taken
 from propriety._inputs.segments import Segments, read_segments
 
-MOST_WISHES = 3000  # a Newton step factorises a dense matrix with a row for each
+MOST_WISHES = 3000  # a Newton step may factorise a dense matrix with a row for each
 
 
 def read_problem(

@@ -15,7 +15,7 @@ from propriety.lab.reading.saved import Known
 from propriety.lab.report import Report
 from propriety.lab.settings import Settings
 from propriety.lab.table import Rows
-from propriety.lab.words import counted
+from propriety.lab.words import both, counted
 
 
 def run(table: Any, settings: Settings, *, progress: Callable[[str], None] | None = None) -> Report:
@@ -63,14 +63,17 @@ def run(table: Any, settings: Settings, *, progress: Callable[[str], None] | Non
 
     score = settings.score_column
     models = list(checked.rows.models) or [score if isinstance(score, str) else "the classes"]
-    question = part_of(settings, Question, models=models, classes=checked.classes)
-    knowledge = part_of(settings, Knowledge, saved_map=saved, beliefs=beliefs, classes=checked.classes)
+    question = part_of(settings, Question, models=models, classes=classes)
+    knowledge = part_of(settings, Knowledge, know=settings._know(), saved_map=saved, beliefs=beliefs, classes=classes)
     with collected(remedies=False) as of_findings:
         cohort = split(checked, settings.horizon)
         del checked  # the cohort has a copy of its rows
         if saved is None:
             _require_rows_for(known, cohort.present)
         findings = survey(cohort, question, knowledge, part_of(settings, Terms), tell)
+        idle = [f"`{name}`" for name in ("family", "by_segment", "hold_out") if name in settings._given()]
+        if idle and findings.repair.know != "outcomes":
+            warn(f"No map was learnt from outcomes, so no use was made of {both(idle)}.", kind="unused")
     findings = replace(findings, cautions=[caution.text for caution in of_reading + of_findings])
     return Report(settings, findings, source, source.fingerprint())
 

@@ -13,17 +13,17 @@ from typing import Any, NamedTuple
 from propriety._constraints.constraints import Constraint
 from propriety.lab.words import both, either, folded, listed
 
-# What each choice of `know` needs.
-NEEDS = {
-    "outcomes": (),
-    "sampling ratio": ("trained_rate", "true_rate"),
-    "target rate": ("true_rate",),
-    "beliefs": ("beliefs",),
-    "calibrated model": ("trained_rate",),
-    "saved map": ("saved_map",),
-    "nothing": (),
+# What each choice of `know` needs, and what else it uses. With no choice, it is the first whose needs are given.
+_KNOWLEDGE = {
+    "saved map": (("saved_map",), ()),
+    "sampling ratio": (("trained_rate", "true_rate"), ("beliefs",)),
+    "beliefs": (("beliefs",), ("true_rate",)),
+    "target rate": (("true_rate",), ("beliefs",)),
+    "outcomes": ((), ()),
+    "calibrated model": (("trained_rate",), ()),
+    "nothing": ((), ()),
 }
-_CHOICES = either(name.replace(" ", "-") for name in NEEDS)
+_CHOICES = either(name.replace(" ", "-") for name in _KNOWLEDGE)
 FAMILIES = ("auto", "logistic", "beta", "isotonic")
 MOST_SEGMENT_COLUMNS = 8
 COLUMNS, FILE, KNOWLEDGE, OFFER = "columns", "how the file is written", "what you know", "your offer"
@@ -154,7 +154,7 @@ class Settings:
     date_format: str | None = _setting(None, FILE, _TEXT, "FORMAT", "how periods are written, such as %d/%m/%Y")
 
     know: str | None = _setting(
-        None, KNOWLEDGE, _one_of(*NEEDS), "WHAT", f"{_CHOICES} (default: outcomes, if there are some)"
+        None, KNOWLEDGE, _one_of(*_KNOWLEDGE), "WHAT", f"{_CHOICES} (default: outcomes, if there are some)"
     )
     family: str = _setting("auto", KNOWLEDGE, _one_of(*FAMILIES), "NAME", f"the map to learn: {either(FAMILIES)}")
     by_segment: bool = _setting(False, KNOWLEDGE, _SWITCH, "", "let the learnt map give each segment its own shift")
@@ -199,7 +199,22 @@ class Settings:
         if len(self.score_column) == 1:
             object.__setattr__(self, "score_column", self.score_column[0])
         self._check_columns()
-        self._check_together({each.name for each in fields(self) if getattr(self, each.name) != each.default})
+        self._check_together(self._given())
+        self._know()
+
+    def _given(self) -> set[str]:
+        return {each.name for each in fields(self) if getattr(self, each.name) != each.default}
+
+    def _know(self) -> str | None:
+        """Return `know`, or what the other settings imply. Refuse to leave unused anything that the user knows."""
+        if not (given := self._given() & {"saved_map", "trained_rate", "true_rate", "beliefs"}):
+            return self.know
+        if given == {"trained_rate"} and self.know is None:
+            raise ValueError("`trained_rate` alone makes no repair. Set `true_rate` too, or `know='calibrated model'`.")
+        know = self.know or next(name for name, (needs, _) in _KNOWLEDGE.items() if given.issuperset(needs))
+        if unused := [f"`{name}`" for name in sorted(given.difference(*_KNOWLEDGE[know]))]:
+            raise ValueError(f"With `know={know!r}`, {both(unused)} would not be used. Drop that, or change `know`.")
+        return know
 
     def _classes(self) -> tuple[str, ...]:
         """The classes that a map is for. With `event` it is for one event, and there are none."""
@@ -237,7 +252,7 @@ class Settings:
         if self.classes and self.event is not None and folded(self.event) not in map(folded, self.classes):
             raise ValueError(f"`event` is {self.event!r}, but must be one of `classes`: {listed(self.classes)}.")
         needs = {
-            f"know={self.know!r}": NEEDS.get(self.know or "", ()),
+            f"know={self.know!r}": _KNOWLEDGE[self.know or "nothing"][0],
             "by_segment": ("segment_column",) * self.by_segment,
             "horizon": ("time_column", "outcome_column") * ("horizon" in given),
             "time_column": ("horizon",) * ("time_column" in given),

@@ -84,8 +84,12 @@ class Rows:
     @cached_property
     def rarer(self) -> int:
         """How many rows that count lack the commonest outcome, which decides how much they can teach."""
-        counted = self.outcomes if self.weights is None else self.outcomes[self.weights > 0]
-        counts = np.bincount(counted[~np.isnan(counted)].astype(int), minlength=1)
+        return self.rarer_among(~np.isnan(self.outcomes))
+
+    def rarer_among(self, known: Mask) -> int:
+        """Return the same for some of the rows with an outcome."""
+        counted = self.outcomes.compress(known if self.weights is None else known & (self.weights > 0))
+        counts = np.bincount(counted.astype(int), minlength=1)
         return int(counts.sum() - counts.max())
 
     @property

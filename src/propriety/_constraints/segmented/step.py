@@ -21,6 +21,13 @@ from propriety._recalibration.storage.place import Place
 _MOST_LINES = 20
 
 
+class LeftOpen(ValueError):
+    """Some cases have a combination of levels whose shift the fit did not settle. `args[1]` marks them."""
+
+    def __str__(self) -> str:
+        return self.args[0]
+
+
 @dataclass(frozen=True)
 class Shift:
     """What is added in one segment: one number for an event, and K for classes."""
@@ -47,10 +54,11 @@ class Shifts:
         unsettled = np.abs(membership @ np.array([shift.leeway for shift in self.shifts])) > 1e-7
         if unsettled.any() and not segments.ignore_unseen:
             rows = unsettled[cells.of_row]
-            raise ValueError(
+            raise LeftOpen(
                 f"In row {rows.argmax()}{and_more(rows)} of segments, {cells.where(cells.of_row[rows.argmax()])}. The "
                 "fit saw no such case, and any shift for one would meet its wishes. Fit again with such cases, leave "
-                'out the wishes about one of these columns, or pass unseen="ignore" to use the smallest shifts.'
+                'out the wishes about one of these columns, or pass unseen="ignore" to use the smallest shifts.',
+                rows,
             )
         return cells, membership @ np.reshape([shift.amounts for shift in self.shifts], (-1, width))
 

@@ -72,6 +72,12 @@ def summarise(rows: Rows, forecast: Floats, levels: Levels) -> dict[int, Group]:
     }
 
 
+def apart_from(groups: list[Group], rest: Rows, levels: Levels) -> list[Group]:
+    """Withhold the rates that, taken from those of all the rows, would give away a few among the `rest`."""
+    few = {each.name for each in summarise(rest, rest.outcomes, levels).values() if each.rate is None or each.pooled}
+    return [Group(each.name, each.rows, each.mean) if each.name in few else each for each in groups]
+
+
 def bands(forecast: Floats, count: int) -> tuple[Levels, list[tuple[float, float]]]:
     """Cut rows into bands of about equal size, never between equal forecasts. Give each row's, and each one's ends."""
     ordered = np.sort(forecast)

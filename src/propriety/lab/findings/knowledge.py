@@ -1,7 +1,5 @@
 """What the user knows, and the map that follows from it with no outcomes."""
 
-from bisect import bisect_left
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,23 +7,10 @@ import numpy as np
 import pandas as pd
 
 import propriety as pr
+from propriety._constraints.segmented.step import LeftOpen
 from propriety._inputs.arrays import Floats
 from propriety._recalibration.clip import choose_clip
-from propriety._warning import warn
 from propriety.lab.table import Rows
-from propriety.lab.words import both
-
-# For each choice of `know`, what it makes use of.
-_USES = {
-    "outcomes": (),
-    "sampling ratio": ("trained_rate", "true_rate", "beliefs"),
-    "target rate": ("true_rate", "beliefs"),
-    "beliefs": ("true_rate", "beliefs"),
-    "calibrated model": ("trained_rate",),
-    "saved map": ("saved_map",),
-    "nothing": (),
-}
-_FOR_LEARNING = {"family": "auto", "by_segment": False, "hold_out": 1 / 3}
 
 
 @dataclass(frozen=True)
@@ -46,28 +31,10 @@ class Knowledge:
     classes: tuple[str, ...] = ()
 
     def settled(self, past: Rows, waiting: Rows) -> "Knowledge":
-        """Fill in `know` and `clip`. Refuse to leave unused anything that the user knows."""
-        given = [
-            name for name in ("saved_map", "trained_rate", "true_rate", "beliefs") if getattr(self, name) is not None
-        ]
-        implied = {
-            "saved map": "saved_map" in given,
-            "sampling ratio": "trained_rate" in given and "true_rate" in given,
-            "beliefs": "beliefs" in given,
-            "target rate": "true_rate" in given,
-            "outcomes": len(past) > 0,
-        }
-        know = self.know or next((name for name, holds in implied.items() if holds), "nothing")
-        if know == "outcomes" and not len(past):
+        """Fill in `clip`, and `know` if the user knows nothing but any outcomes."""
+        if self.know == "outcomes" and not len(past):
             raise ValueError("`know='outcomes'`, but no row has an outcome. Set `outcome_column`, or change `know`.")
-        if given == ["trained_rate"] and self.know is None:
-            raise ValueError("`trained_rate` alone makes no repair. Set `true_rate` too, or `know='calibrated model'`.")
-        if unused := [f"`{name}`" for name in given if name not in _USES[know]]:
-            raise ValueError(f"With `know={know!r}`, {both(unused)} would not be used. Drop that, or change `know`.")
-        if know != "outcomes" and (
-            idle := [f"`{k}`" for k, usual in _FOR_LEARNING.items() if getattr(self, k) != usual]
-        ):
-            warn(f"No map was learnt from outcomes, so no use was made of {both(idle)}.", kind="unused")
+        know = self.know or ("outcomes" if len(past) else "nothing")
         return replace(self, know=know, clip=self.clip or self._margin(past, waiting))
 
     def _margin(self, past: Rows, waiting: Rows) -> float:
@@ -118,24 +85,13 @@ def no_change(classes: tuple[str, ...]) -> pr.Recalibration:
 
 def repaired(made: pr.Recalibration, rows: Rows, classes: tuple[str, ...], unseen: str = "ignore") -> Floats:
     """Return the rows' new probabilities. Reading has already judged any single level that a saved map never saw."""
-
-    def applied(rows: Rows, unseen: str) -> Floats:
+    try:
         return np.asarray(made(named(rows, classes), segments=segments_of(rows), unseen=unseen))
-
-    def is_refused(last: int) -> bool:
-        try:
-            applied(rows[np.arange(last + 1)], unseen)
-        except ValueError:
-            return True
-        return False
-
-    with suppress(ValueError):
-        return applied(rows, unseen)
-    applied(rows, "ignore")  # raises any error that is not about the groups
-    raise ValueError(
-        f"The groups on line {rows.lines[bisect_left(range(len(rows)), True, key=is_refused)]} are a combination "
-        "whose shift the map's fit left open. Make the map again on rows that have it, or set `unseen='ignore'`."
-    )
+    except LeftOpen as error:
+        raise ValueError(
+            f"The groups on line {rows.lines[error.args[1].argmax()]} are a combination whose shift the map's fit left "
+            "open. Make the map again on rows that have it, or set `unseen='ignore'`."
+        ) from None
 
 
 def named(rows: Rows, classes: tuple[str, ...]) -> Any:

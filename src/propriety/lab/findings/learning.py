@@ -94,7 +94,7 @@ def hold_out(past: Rows, share: float, seed: int) -> tuple[list[Fold], str]:
     generator = np.random.default_rng(seed)
     if past.periods is not None and len(past.periods.names) > 1:
         folds = [fold for fold in _forward(past.periods.codes, past.clusters, share, generator) if fold[1].any()]
-        if sum(test.sum() for _, test in folds) >= FEWEST_SHOWN and past[folds[0][0]].rarer >= FEWEST_EVENTS:
+        if sum(test.sum() for _, test in folds) >= FEWEST_SHOWN and past.rarer_among(folds[0][0]) >= FEWEST_EVENTS:
             return folds, "last periods"
     if past.clusters is None:
         held, how = generator.permutation(len(past)) < round(share * len(past)), "random rows"

@@ -14,7 +14,7 @@ from propriety.lab.cautions import collected
 from propriety.lab.findings.calibration import Calibration, can_diagnose
 from propriety.lab.findings.classes import diagnose_any
 from propriety.lab.findings.cohort import headline_probability
-from propriety.lab.findings.groups import Group, summarise
+from propriety.lab.findings.groups import Group, apart_from, stretches, summarise
 from propriety.lab.findings.judging import Trial, judge
 from propriety.lab.findings.knowledge import Knowledge, known_map, no_change, repaired
 from propriety.lab.findings.learning import FEWEST_EVENTS, Learnt, hold_out, learn
@@ -53,6 +53,7 @@ class Tested:
     rows: Rows
     repaired: Floats
     latest: Mask | None = None
+    rest: Rows | None = None  # the rows with an outcome that only taught
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,8 @@ def assess(past: Rows, present: Rows, knowledge: Knowledge, terms: Terms) -> Ass
         return Assessment(calibration, repair, None, None, None, present.scores)
 
     trial = None if tested is None else judge(tested.rows, tested.repaired, tested.latest, knowledge, terms)
+    if trial is not None and tested is not None and tested.rest is not None:
+        trial = replace(trial, calibration=_discreet(trial.calibration, tested.rest))
     used, reason = decide(trial, calibration, learnt=learnt)
     if used and learnt:
         final = method(past)
@@ -119,7 +122,7 @@ def _test_the_method(
     folds, how = hold_out(past, knowledge.hold_out, knowledge.seed)
     repair = replace(repair, held_out=how, learnt_from=len(past), rarer_outcome=past.rarer)
     held = np.any([test for _, test in folds], axis=0)
-    if past[folds[0][0]].rarer < FEWEST_EVENTS or not can_diagnose(rows := past[held]):
+    if past.rarer_among(folds[0][0]) < FEWEST_EVENTS or not can_diagnose(rows := past[held]):
         return replace(repair, failure="too few"), None
     new = np.empty_like(past.scores)
     try:
@@ -130,7 +133,13 @@ def _test_the_method(
         return replace(repair, failure=error.reason), None
     first = rows.periods.used().names[0] if how == "last periods" and rows.periods is not None else None
     latest = folds[-1][1][held] if len(folds) > 1 else None
-    return replace(repair, family=tried.family, first_held_out=first), Tested(rows, new[held], latest)
+    return replace(repair, family=tried.family, first_held_out=first), Tested(rows, new[held], latest, past[~held])
+
+
+def _discreet(found: Calibration, rest: Rows) -> Calibration:
+    segments = {name: apart_from(found.segments[name], rest, levels) for name, levels in rest.segments.items()}
+    periods = None if rest.periods is None else apart_from(found.periods or [], rest, stretches(rest.periods))
+    return replace(found, segments=segments, periods=periods)
 
 
 def _described(repair: Repair, made: pr.Recalibration, past: Rows, present: Rows, probability: Floats) -> Repair:

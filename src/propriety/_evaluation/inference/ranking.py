@@ -5,7 +5,6 @@ mean placement of the events, and of the non-events too. To first order its erro
 """
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,9 @@ from numpy.typing import ArrayLike
 from propriety._evaluation.inference.comparison import Comparison
 from propriety._evaluation.inference.estimates import Estimate
 from propriety._evaluation.inference.intervals import Noise
-from propriety._evaluation.inference.sampling import Sample, effective_number, read_sample
+from propriety._evaluation.inference.sampling import Sample, read_sample
 from propriety._inputs.arrays import Floats, Mask, add_up
-from propriety._inputs.cases import Cases, read_cases, read_rivals
+from propriety._inputs.cases import Cases, read_rivals
 from propriety._inputs.logits import ForecastLike
 from propriety._inputs.probabilities import read_probability
 
@@ -63,17 +62,15 @@ def auc(
     from scipy.special import expit, logit
 
     level = read_probability(confidence_level, "confidence_level", interior=True)
-    cases = read_cases(y_true, y_prob, labels=labels, pos_label=pos_label, sample_weight=sample_weight, binary=True)
-    require_both_outcomes(cases)
-    sample = read_sample(cases.weight, clusters, y_true=y_true, y_prob=y_prob, sample_weight=sample_weight)
-    events, others = sides = _sides(cases, sample)
-    if cases.weight is None and clusters is None:  # rows that are all alike need not be put back in their order
-        high, low = np.sort(events.scores(cases)), np.sort(others.scores(cases))
-        placements = _placements_in_order(high, low, events.share, others.share)
+    rivals = {"y_prob": y_prob}
+    sides, [(high, low)] = _read_sides(y_true, rivals, sample_weight, clusters, labels=labels, pos_label=pos_label)
+    if sides[0].is_plain:  # rows that are all alike need not be put back in their order
+        high.sort()
+        low.sort()
+        placements = _placements_in_order(high, low, sides[0].weight, sides[1].weight)
     else:
-        placements = _placements(cases, events, others)
-    value, error = _mean_and_error(sides, placements)
-    size = min(events.effective_size(), others.effective_size())
+        placements = _placements(high, low, *sides)
+    value, error, size = _mean_placement(sides, placements)
     if error == 0 and value in (0, 1):
         # So many separate pairs are all in order with a chance of at most the true AUC to the power of their number.
         least = ((1 - level) / 2) ** (1 / size)
@@ -120,14 +117,12 @@ def compare_auc(
     """
     level = read_probability(confidence_level, "confidence_level", interior=True)
     rivals = {"first": first, "second": second}
-    one, two = read_rivals(y_true, rivals, labels=labels, pos_label=pos_label, sample_weight=sample_weight, binary=True)
-    require_both_outcomes(one)
-    sides = _sides(one, read_sample(one.weight, clusters, y_true=y_true, **rivals, sample_weight=sample_weight))
-    gaps = [a - b for a, b in zip(_placements(one, *sides), _placements(two, *sides), strict=True)]
-    difference, error = _mean_and_error(sides, gaps)
+    sides, (one, two) = _read_sides(y_true, rivals, sample_weight, clusters, labels=labels, pos_label=pos_label)
+    gaps = [a - b for a, b in zip(_placements(*one, *sides), _placements(*two, *sides), strict=True)]
+    difference, error, size = _mean_placement(sides, gaps)
     if error == 0 and abs(difference) < _ROUNDING:
         return Comparison(0.0, (0.0, 0.0), 1.0, 0.0, level, higher_is_better=True)
-    noise = _noise(error or math.nan, min(side.effective_size() for side in sides))
+    noise = _noise(error or math.nan, size)
     low, high = np.clip(noise.interval(difference, level), -1, 1).tolist()
     p_value = noise.p_value(difference)
     return Comparison(difference, (low, high), p_value, noise.standard_error, level, higher_is_better=True)
@@ -144,37 +139,30 @@ def require_both_outcomes(cases: Cases) -> None:
         )
 
 
-@dataclass(frozen=True)
-class _Side:
-    """The events, or the non-events."""
-
-    rows: Mask  # among the cases that count
-    share: Floats  # each one's weight, out of 1
-    sample: Sample
-
-    def scores(self, cases: Cases) -> Floats:
-        return cases.counted().forecast.values.compress(self.rows)
-
-    def by_cluster(self, terms: Floats) -> Floats:
-        cluster = self.sample.cluster
-        return terms if cluster is None else add_up(cluster[self.rows], terms, self.sample.n_clusters)
-
-    def effective_size(self) -> float:
-        return effective_number(self.by_cluster(self.share))
+def _read_sides(
+    y_true: Any, forecasts: dict[str, Any], sample_weight: Any, clusters: Any, **naming: Any
+) -> tuple[list[Sample], list[list[Floats]]]:
+    """Return the two sides, which are the events and the non-events, and each forecast's scores on both."""
+    rivals = read_rivals(y_true, forecasts, sample_weight=sample_weight, binary=True, **naming)
+    require_both_outcomes(rivals[0])
+    sample = read_sample(rivals[0].weight, clusters, y_true=y_true, **forecasts, sample_weight=sample_weight)
+    event = rivals[0].counted().outcome == 1
+    scores = [[cases.counted().forecast.values.compress(rows) for rows in (event, ~event)] for cases in rivals]
+    return [_side(sample, event), _side(sample, ~event)], scores
 
 
-def _sides(cases: Cases, sample: Sample) -> list[_Side]:
-    event = cases.counted().outcome == 1
-    weights = [(rows, sample.weight.compress(rows)) for rows in (event, ~event)]
-    return [_Side(rows, weight / weight.sum(), sample) for rows, weight in weights]
+def _side(sample: Sample, rows: Mask) -> Sample:
+    """Select some rows, with weights that sum to 1. Clusters keep their numbers, so that the sides can be added."""
+    weight = sample.weight.compress(rows)
+    cluster, count = (None, len(weight)) if sample.cluster is None else (sample.cluster[rows], sample.n_clusters)
+    return Sample(weight / weight.sum(), cluster, count, sample.is_weighted)
 
 
-def _placements(cases: Cases, events: _Side, others: _Side) -> list[Floats]:
-    """Return the placements of the events and of the non-events, in the order of the rows."""
-    high, low = events.scores(cases), others.scores(cases)
+def _placements(high: Floats, low: Floats, events: Sample, others: Sample) -> list[Floats]:
+    """Return the placements of the events and of the non-events, in the order of the rows, from their scores."""
     i, j = high.argsort(), low.argsort()
     of_events, of_others = np.empty(len(i)), np.empty(len(j))
-    of_events[i], of_others[j] = _placements_in_order(high[i], low[j], events.share[i], others.share[j])
+    of_events[i], of_others[j] = _placements_in_order(high[i], low[j], events.weight[i], others.weight[j])
     return [of_events, of_others]
 
 
@@ -187,17 +175,18 @@ def _placements_in_order(events: Floats, others: Floats, event_share: Floats, ot
     return [(below[beaten] + below[reached]) / (2 * below[-1]), above[1:] / above[0]]
 
 
-def _mean_and_error(sides: list[_Side], placements: list[Floats]) -> tuple[float, float]:
-    """Return the mean placement and its standard error."""
-    mean, totals = float(np.average(placements[0], weights=sides[0].share)), []
+def _mean_placement(sides: list[Sample], placements: list[Floats]) -> tuple[float, float, float]:
+    """Return the mean placement, its standard error, and the effective size of the scarcer side."""
+    mean, totals = float(np.average(placements[0], weights=sides[0].weight)), []
+    size = min(side.effective_clusters for side in sides)
     for side, placement in zip(sides, placements, strict=True):
-        if (count := np.count_nonzero(side.by_cluster(side.share))) < 2:
-            return mean, math.nan
-        totals.append(side.by_cluster(side.share * (placement - mean)) * math.sqrt(count / (count - 1)))
-    if sides[0].sample.cluster is not None:  # a cluster's events and non-events share its luck
+        if (count := np.count_nonzero(side.by_cluster(side.weight))) < 2:
+            return mean, math.nan, size
+        totals.append(side.by_cluster(side.weight * (placement - mean)) * math.sqrt(count / (count - 1)))
+    if sides[0].cluster is not None:  # a cluster's events and non-events share its luck
         totals = [totals[0] + totals[1]]
     error = math.sqrt(sum(total @ total for total in totals))
-    return mean, error if error > _ROUNDING else 0.0
+    return mean, error if error > _ROUNDING else 0.0, size
 
 
 def _noise(error: float, size: float) -> Noise:

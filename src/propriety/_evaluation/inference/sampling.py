@@ -37,7 +37,11 @@ class Sample:
 
     @cached_property
     def effective_clusters(self) -> float:
-        return self.n_clusters if self.is_plain else effective_number(self.by_cluster(self.weight))
+        """Kish's effective size: how many clusters of equal weight would give a mean the same variance."""
+        if self.is_plain:
+            return self.n_clusters
+        shares = self.by_cluster(self.weight) / self.total_weight
+        return round(1 / float(shares @ shares), 6)  # rounded, so that n equal weights count as n
 
     def rows(self, kept: Mask) -> "Sample":
         """Select some of the rows."""
@@ -110,12 +114,6 @@ class Sample:
         if self.cluster is None:
             return f"This assumes that the {cases} are independent."
         return f"This assumes that the {self.n_clusters:,} clusters, which hold {cases}, are independent of each other."
-
-
-def effective_number(weight: Floats) -> float:
-    """Return Kish's effective size: how many equal weights would give a mean the same variance."""
-    shares = weight / weight.sum()
-    return round(1 / float(shares @ shares), 6)  # rounded, so that n equal weights count as n
 
 
 def read_sample(weight: Floats | None, clusters: Any, fewest: int = 2, /, **beside: Any) -> Sample:

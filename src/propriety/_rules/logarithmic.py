@@ -41,9 +41,6 @@ class LogLoss(Rule):
         with np.errstate(divide="ignore"):
             return rounded_off - np.log(np.abs(signed, out=signed), out=signed)
 
-    def _divergence(self, p: Floats, q: Floats, gap: Floats) -> Floats:
-        return _kullback_leibler(p, q, gap, -self._losses(q))
-
     # Logits give log q directly, where q itself may have rounded to 0 or 1.
 
     def _score(self, report: Forecast, outcome: Integers) -> Floats:
@@ -54,18 +51,15 @@ class LogLoss(Rule):
         return 0.0 - np.sum(p * np.where(p > 0, report.log_distributions, 0), axis=-1)
 
     def _regret(self, truth: Forecast, report: Forecast, gap: Floats) -> Floats:
-        return _kullback_leibler(truth.distributions, report.distributions, gap, report.log_distributions)
-
-
-def _kullback_leibler(p: Floats, q: Floats, gap: Floats, log_q: Floats) -> Floats:
-    """Σ p log(p / q)."""
-    # Adding Σ (q - p) = 0 makes every term non-negative, so that nothing cancels between outcomes.
-    # Within a term, p (x - log(1 + x)) with x = (q - p) / p, the series takes over where x is small.
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        far = p * (np.log(p) - log_q) + gap
-        near = p * np.polynomial.polynomial.polyval(gap / p, _SERIES)
-    terms = np.where(np.abs(gap) < 0.1 * p, near, far)
-    return np.sum(np.where(p > 0, terms, q), axis=-1)
+        """Σ p log(p / q)."""
+        p = truth.distributions
+        # Adding Σ (q - p) = 0 makes every term non-negative, so that nothing cancels between outcomes.
+        # Within a term, p (x - log(1 + x)) with x = (q - p) / p, the series takes over where x is small.
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            far = p * (np.log(p) - report.log_distributions) + gap
+            near = p * np.polynomial.polynomial.polyval(gap / p, _SERIES)
+        terms = np.where(np.abs(gap) < 0.1 * p, near, far)
+        return np.sum(np.where(p > 0, terms, report.distributions), axis=-1)
 
 
 log_loss: Rule = LogLoss()

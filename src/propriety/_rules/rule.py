@@ -108,9 +108,8 @@ class Rule(ABC):
         0.10465
         """
         truth, report = self._read_pair(p, q)
-        return _result(
-            self._regret(truth, report, report.distributions - truth.distributions), _if_table(p), _if_table(q)
-        )
+        gap = report.distributions - truth.distributions
+        return _result(self._regret(truth, report, gap), _if_table(p), _if_table(q))
 
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError(

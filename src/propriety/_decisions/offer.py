@@ -20,8 +20,7 @@ from propriety._inputs.arrays import (
     read_number,
     read_reals,
     refuse_missing,
-    require_same_index,
-    require_same_length,
+    require_same_rows,
 )
 from propriety._inputs.cases import read_outcomes
 from propriety._inputs.forecast import read_event, read_one_or_many
@@ -60,14 +59,16 @@ class Offer:
     cost: Any
     value: Any
     save_rate: Any = 1.0
-    _indexed: dict[str, Any] = field(init=False)  # the terms that came as pandas columns, to check their index later
+    _columns: dict[str, Any] = field(init=False)  # the terms that have a value a customer, with any pandas index
 
     def __post_init__(self) -> None:
-        given = {name: getattr(self, name) for name in _TERMS}
-        for name, term in given.items():
-            object.__setattr__(self, name, _read_term(term, name))
-        object.__setattr__(self, "_indexed", {name: term.copy() for name, term in given.items() if is_pandas(term)})
-        self._require_same_customers({}, {})
+        object.__setattr__(self, "_columns", {})
+        for name in _TERMS:
+            given = getattr(self, name)
+            object.__setattr__(self, name, term := _read_term(given, name))
+            if np.ndim(term):
+                self._columns[name] = given.copy() if is_pandas(given) else term
+        require_same_rows(**self._columns)
 
     @property
     def threshold(self) -> Any:
@@ -85,7 +86,7 @@ class Offer:
         if np.isscalar(unwrapped(y_prob)):
             return self._per_customer(self._gain(read_one_or_many(y_prob, "y_prob").probabilities.reshape(())))
         risk = read_event(y_prob, "y_prob").probabilities
-        self._require_same_customers({"y_prob": y_prob}, {"y_prob": risk})
+        require_same_rows(y_prob=y_prob, **self._columns)
         return self._per_customer(self._gain(risk), y_prob)
 
     def choose(
@@ -119,9 +120,7 @@ class Offer:
         """
         risk = read_event(y_prob, "y_prob").probabilities
         priority = None if tie_break is None else _read_priority(tie_break)
-        self._require_same_customers(
-            {"y_prob": y_prob, "tie_break": tie_break}, {"y_prob": risk, "tie_break": priority}
-        )
+        require_same_rows(y_prob=y_prob, tie_break=tie_break, **self._columns)
         gain, cost = self._gain(risk), np.broadcast_to(self.cost, risk.shape)
         chosen = (gain > 0) & (risk > self._threshold)  # both, so that rounding cannot make a break-even look positive
         if budget is not None or limit is not None:
@@ -160,7 +159,7 @@ class Offer:
         left = read_outcomes(y_true, labels=labels, pos_label=pos_label)
         marks = as_column(read_observed(chosen, "chosen"), "chosen")
         mask = number_outcomes(marks, 2, "chosen", remedy="Pass a mask with True or False for every customer.")
-        self._require_same_customers({"y_true": y_true, "chosen": chosen}, {"y_true": left, "chosen": mask})
+        require_same_rows(y_true=y_true, chosen=chosen, **self._columns)
         return self._per_customer(np.where(mask, self._gain(left), 0.0), y_true, chosen)
 
     def gain_given_outcomes(
@@ -187,16 +186,13 @@ class Offer:
             return np.where(benefit > 0, self.cost / benefit, np.inf)
 
     def _per_customer(self, values: Floats | Mask, *arguments: Any) -> Any:
-        return per_case(values, *arguments, *self._indexed.values()) if values.ndim else float(values)
+        return per_case(values, *arguments, *self._columns.values()) if values.ndim else float(values)
 
     def _gain(self, risk: Floats | Integers) -> Floats:
         return risk * np.multiply(self.value, self.save_rate) - self.cost
 
     def _require_same_customers(self, given: dict[str, Any], arrays: dict[str, Any]) -> None:
-        arrays = arrays | {name: getattr(self, name) for name in _TERMS if np.ndim(getattr(self, name))}
-        if arrays:
-            require_same_length(**arrays)
-        require_same_index(**given, **self._indexed)
+        require_same_rows(**given, **self._columns)
 
 
 def _read_term(term: Any, name: str) -> float | Floats:

@@ -127,6 +127,13 @@ def as_column(array: NDArray[Any], name: str) -> NDArray[Any]:
     return array
 
 
+def read_numbers(value: Any, name: str) -> Floats:
+    """Return one real number a case, or NaN."""
+    column = as_column(read_reals(value, name), name)
+    require_cases(column, name)
+    return column
+
+
 def require_cases(array: NDArray[Any], name: str) -> None:
     """Refuse an input with no rows."""
     if array.size == 0:
@@ -135,8 +142,9 @@ def require_cases(array: NDArray[Any], name: str) -> None:
 
 def require_same_length(**arrays: Sized | None) -> None:
     """Refuse arguments that describe different numbers of cases."""
-    (first, n), *others = ((name, len(array)) for name, array in arrays.items() if array is not None)
-    for name, length in others:
+    lengths = [(name, len(array)) for name, array in arrays.items() if array is not None]
+    for name, length in lengths[1:]:
+        first, n = lengths[0]
         if length != n:
             raise ValueError(f"{first} has {n} rows but {name} has {length}. Pass one row a case in each.")
 
@@ -161,6 +169,13 @@ def require_same_index(**values: Any) -> None:
                     f"{plain(theirs)!r} in the other. Align them with {name}.reindex({first}.index), or pass "
                     f"{name}.to_numpy() to pair them by position."
                 )
+
+
+def require_same_rows(**values: Any) -> None:
+    """Refuse the caller's arguments, each already checked alone, unless they agree in length and in pandas index."""
+    given = {name: unwrapped(value) for name, value in values.items() if value is not None}
+    require_same_length(**{name: x if isinstance(x, Sized) else np.asarray(x) for name, x in given.items()})
+    require_same_index(**given)
 
 
 def shaped_like(original: Any, values: Floats) -> Any:

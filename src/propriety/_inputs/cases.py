@@ -7,7 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from propriety._inputs.arrays import Floats, Integers, is_pandas, require_same_index, require_same_length
+from propriety._inputs.arrays import (
+    Floats,
+    Integers,
+    is_pandas,
+    require_same_index,
+    require_same_length,
+    require_same_rows,
+)
 from propriety._inputs.forecast import Forecast, read_forecast
 from propriety._inputs.logits import Logits, unwrapped
 from propriety._inputs.names import column_names, match
@@ -66,24 +73,21 @@ def read_rivals(
     y_true: Any, forecasts: dict[str, Any], *, sample_weight: Any = None, binary: bool = False, **naming: Any
 ) -> list[Cases]:
     """Like `read_cases`, for several forecasts of the same cases, by argument name. They are matched to each other."""
-    leader, leading = next(((name, own) for name, each in forecasts.items() if (own := column_names(each))), ("", ()))
     weight, rivals = read_weights(sample_weight), list[Cases]()
-    for name, y_prob in forecasts.items():
-        forecast = read_forecast(y_prob, name)
+    read = {name: each if isinstance(each, Forecast) else read_forecast(each, name) for name, each in forecasts.items()}
+    leader = next((name for name in read if read[name].names), "")
+    for name, forecast in read.items():
         if rivals:
-            require_same_outcomes(**{next(iter(forecasts)): rivals[0].forecast.n_outcomes, name: forecast.n_outcomes})
-        if len(leading) == forecast.n_outcomes:
-            forecast = forecast.reordered(match(forecast.names, leading, name, leader))
+            require_same_outcomes(**{next(iter(read)): rivals[0].forecast.n_outcomes, name: forecast.n_outcomes})
+        if leader and read[leader].n_outcomes == forecast.n_outcomes:
+            forecast = forecast.reordered(match(forecast.names, read[leader].names, name, leader))
         width = None if forecast.ndim == 1 else forecast.n_outcomes
         if binary and forecast.n_outcomes != 2:
             forecast.of_event(name)  # which refuses
         names = settle_names(y_true, forecast.names, width, name=name, **naming)
-        forecast, outcome = forecast.reordered(names.order), names.read(y_true)
-        require_same_length(y_true=outcome, **{name: forecast}, sample_weight=weight)
-        rivals.append(
-            Cases(outcome, forecast.of_event(name) if binary else forecast, weight, tuple(names.positions) or None)
-        )
-    require_same_index(y_true=y_true, **forecasts, sample_weight=sample_weight)
+        forecast, labels = forecast.reordered(names.order), tuple(names.positions) or None
+        rivals.append(Cases(names.read(y_true), forecast.of_event(name) if binary else forecast, weight, labels))
+    require_same_rows(y_true=y_true, **forecasts, sample_weight=sample_weight)
     return rivals
 
 
@@ -97,8 +101,7 @@ def read_in_chunks(y_true: Any, y_prob: Any, *, sample_weight: Any, **naming: An
     width, weights = math.prod(shape[1:]), weights_by_row(sample_weight)
     names = settle_names(y_true, column_names(given), width if width > 1 else None, **naming)
     outcome, step = names.read(y_true), max(CHUNK // width, 1)
-    require_same_length(y_true=outcome, y_prob=given, sample_weight=sample_weight)
-    require_same_index(y_true=y_true, y_prob=y_prob, sample_weight=sample_weight)
+    require_same_rows(y_true=y_true, y_prob=y_prob, sample_weight=sample_weight)
     for rows in (slice(start, start + step) for start in range(0, len(outcome), step)):
         part = given.iloc[rows] if is_pandas(given) else given[rows]
         try:

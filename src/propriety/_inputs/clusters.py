@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from propriety._inputs.arrays import Integers, require_same_index, require_same_length
-from propriety._inputs.logits import unwrapped
+from propriety._inputs.arrays import Integers, require_same_rows
 from propriety._inputs.segments import number_labels
 
 
@@ -17,6 +16,5 @@ def read_clusters(clusters: Any, **beside: Any) -> Integers | None:
     from pandas import factorize
 
     codes, _ = number_labels(clusters, "clusters", "Give a row that depends on no other a label of its own")
-    require_same_length(**{name: unwrapped(value) for name, value in beside.items()}, clusters=codes)
-    require_same_index(**beside, clusters=clusters)
+    require_same_rows(**beside, clusters=clusters)
     return factorize(codes)[0]  # so that a seeded result does not depend on what the clusters are called

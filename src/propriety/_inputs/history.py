@@ -16,8 +16,7 @@ from propriety._inputs.arrays import (
     first_offender,
     is_pandas,
     plain,
-    require_same_index,
-    require_same_length,
+    require_same_rows,
 )
 from propriety._inputs.weights import read_weights
 
@@ -38,8 +37,7 @@ def read_history(y_true: Any, periods: Any, sample_weight: Any) -> History:
     import pandas as pd
 
     outcomes, labels, weight = _column(y_true, "y_true"), _column(periods, "periods"), read_weights(sample_weight)
-    require_same_length(y_true=outcomes, periods=labels, sample_weight=weight)
-    require_same_index(y_true=y_true, periods=periods, sample_weight=sample_weight)
+    require_same_rows(y_true=y_true, periods=periods, sample_weight=sample_weight)
     period, names = _in_order(labels)
     missing, counted = pd.isna(outcomes), np.ones(len(period), bool) if weight is None else weight > 0
     occurs = np.bincount(period[counted], minlength=len(names)) > 0

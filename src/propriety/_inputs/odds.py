@@ -17,11 +17,7 @@ def logit(s: Floats) -> Floats:
 def expit(x: Floats) -> Floats:
     """Invert `logit`. Only infinite log-odds give exactly 0 or 1."""
     with np.errstate(over="ignore"):
-        return keep_uncertain(1 / (1 + np.exp(-x)), x)
-
-
-def keep_uncertain(s: Floats, x: Floats) -> Floats:
-    """Undo, in place, any rounding to exactly 0 or 1 of an `s` that came from a finite `x` on a link scale."""
+        s = 1 / (1 + np.exp(-x))
     return np.clip(s, LEAST, GREATEST, out=s, where=np.isfinite(x))
 
 

@@ -10,16 +10,7 @@ from numpy.typing import ArrayLike
 from propriety._evaluation.inference.intervals import AMPLE_PLAIN_EVENTS, Support, noise_of, support_of, too_few
 from propriety._evaluation.inference.sampling import Sample, read_sample
 from propriety._evaluation.scores.means import losses
-from propriety._inputs.arrays import (
-    Floats,
-    Mask,
-    as_column,
-    read_count,
-    read_reals,
-    require_cases,
-    require_same_index,
-    require_same_length,
-)
+from propriety._inputs.arrays import Floats, Mask, read_count, read_numbers, require_same_rows
 from propriety._inputs.cases import read_rivals
 from propriety._inputs.logits import ForecastLike
 from propriety._inputs.probabilities import read_probability
@@ -181,11 +172,8 @@ def compare_losses(
     of each other.
     """
     level = read_probability(confidence_level, "confidence_level", interior=True)
-    one, two = as_column(read_reals(first, "first"), "first"), as_column(read_reals(second, "second"), "second")
-    weight = read_weights(sample_weight)
-    require_cases(one, "first")
-    require_same_length(first=one, second=two, sample_weight=weight)
-    require_same_index(first=first, second=second, sample_weight=sample_weight)
+    one, two, weight = read_numbers(first, "first"), read_numbers(second, "second"), read_weights(sample_weight)
+    require_same_rows(first=first, second=second, sample_weight=sample_weight)
     lags, sample = _read_dependence(lags, weight, clusters, first=first, second=second, sample_weight=sample_weight)
     remedy = "Use a bounded loss, or remove those rows from every argument and report that you did."
     gaps, rounding = _gaps(one, two, weight, "the loss is missing or infinite", remedy)

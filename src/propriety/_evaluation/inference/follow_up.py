@@ -5,17 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from propriety._inputs.arrays import (
-    add_up,
-    as_column,
-    first_offender,
-    per_case,
-    read_number,
-    read_reals,
-    require_cases,
-    require_same_index,
-    require_same_length,
-)
+from propriety._inputs.arrays import add_up, first_offender, per_case, read_number, read_numbers, require_same_rows
 from propriety._inputs.weights import read_weights
 
 
@@ -51,11 +41,9 @@ def at_horizon(
     >>> y_true, weight.round(2)
     (array([1, 0, 1, 0, 0]), array([1.  , 0.  , 1.33, 0.  , 2.67]))
     """
-    times, ended = as_column(read_reals(time, "time"), "time"), as_column(read_reals(event, "event"), "event")
+    times, ended = read_numbers(time, "time"), read_numbers(event, "event")
     weight, horizon = read_weights(sample_weight), read_number(horizon, "horizon")
-    require_cases(times, "time")
-    require_same_length(time=times, event=ended, sample_weight=weight)
-    require_same_index(time=time, event=event, sample_weight=sample_weight)
+    require_same_rows(time=time, event=event, sample_weight=sample_weight)
     if (bad := ~np.isfinite(times) | (times < 0)).any():
         raise ValueError(f"time must be finite and not negative, but {first_offender(bad, times)}. Mend or remove it.")
     if (bad := (ended != 0) & (ended != 1)).any():
@@ -75,6 +63,6 @@ def at_horizon(
     _, step = np.unique(np.minimum(times, horizon), return_inverse=True)
     later = np.cumsum(add_up(step, weight)[:0:-1])[::-1]  # the weight still followed after each step but the last
     inverse_chance = np.cumprod(np.append(1, 1 + add_up(step, weight * lost)[:-1] / later))  # events come before losses
-    given = 1 if sample_weight is None else read_reals(sample_weight, "sample_weight").ravel()
+    given = 1 if sample_weight is None else read_numbers(sample_weight, "sample_weight")
     y_true = ((ended == 1) & (times <= horizon)).astype(int)
     return per_case(y_true, time, event), per_case(given * ~lost * inverse_chance[step], time, event)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from propriety._inputs.arrays import per_case, require_same_index, require_same_length
+from propriety._inputs.arrays import per_case, require_same_rows
 from propriety._inputs.forecast import read_forecast
 from propriety._inputs.logits import ForecastLike
 from propriety._inputs.probabilities import require_same_outcomes
@@ -34,15 +34,13 @@ def conditional_regret(posterior: ForecastLike, forecast: ForecastLike, *, rule:
     array([0.08, 0.18])
     """
     truth, report = read_forecast(posterior, "posterior"), read_forecast(forecast, "forecast")
-    require_same_length(posterior=truth, forecast=report)
-    require_same_index(posterior=posterior, forecast=forecast)
+    require_same_rows(posterior=posterior, forecast=forecast)
     require_same_outcomes(posterior=truth.n_outcomes, forecast=report.n_outcomes)
     truth, report = read_rule(rule, report.n_outcomes)._matched(truth, report, "posterior", "forecast")
     p, q = truth.distributions, report.distributions
     # 1 - s is rounded, so with one column the gap is taken from s itself.
-    gap = (
-        np.outer(q[:, 1] - p[:, 1], [-1, 1]) if any(f.ndim == 1 and not f.is_logits for f in (truth, report)) else q - p
-    )
+    is_rounded = any(each.ndim == 1 and not each.is_logits for each in (truth, report))
+    gap = np.outer(q[:, 1] - p[:, 1], [-1, 1]) if is_rounded else q - p
     return per_case(rule._regret(truth, report, gap), posterior, forecast)
 
 
@@ -59,6 +57,5 @@ def excess_risk(
     0.13
     """
     regret, weight = conditional_regret(posterior, forecast, rule=rule), read_weights(sample_weight)
-    require_same_length(forecast=regret, sample_weight=weight)
-    require_same_index(posterior=posterior, forecast=forecast, sample_weight=sample_weight)
+    require_same_rows(forecast=forecast, posterior=posterior, sample_weight=sample_weight)
     return weighted_mean(np.asarray(regret), weight)

@@ -1,17 +1,17 @@
 """A score as a share of what could be gained over a reference forecast."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from propriety._evaluation.scores.means import mean_loss
-from propriety._inputs.arrays import Floats, as_array
+from propriety._inputs.arrays import as_array
 from propriety._inputs.cases import Cases, read_cases, read_rivals
 from propriety._inputs.forecast import read_one_or_many, read_reports
-from propriety._inputs.logits import ForecastLike, Logits, unwrapped
-from propriety._inputs.names import Names, last_axis_names, same_names
+from propriety._inputs.logits import ForecastLike, unwrapped
+from propriety._inputs.names import last_axis_names, same_names
 from propriety._inputs.weights import weighted_mean
 from propriety._rules.rule import Rule, is_symmetric
 
@@ -69,31 +69,18 @@ def skill_score(
     return (baseline - score) / (baseline - floor)
 
 
-@dataclass(frozen=True)
-class _Table:
-    """The least that passes for a table with named columns."""
-
-    rows: Floats
-    columns: Names
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        return self.rows
-
-
 def _for_every_case(reference: Any, cases: Cases) -> Any:
     """Repeat a constant reference. With two cases and two outcomes, two numbers are one a case."""
     forecast, given, rows = cases.forecast, unwrapped(reference), cases.forecast.values.shape
     shape, names = as_array(given, "reference").shape, last_axis_names(given)
     by_outcome = names is not None and any(same_names(names, own) for own in (forecast.names, cases.labels) if own)
     if not shape:
-        values: Any = np.broadcast_to(read_one_or_many(reference, "reference").values, len(forecast))
+        constant, rows = read_one_or_many(reference, "reference"), rows[:1]
     elif shape == rows[1:] and (rows != (2, 2) or by_outcome):
-        values = np.broadcast_to(read_reports(reference, "reference").values, rows)
-        if names is not None:
-            values = _Table(values, names)
+        constant = read_reports(reference, "reference")
     else:
         return reference
-    return Logits(values) if isinstance(reference, Logits) else values
+    return replace(constant, values=np.broadcast_to(constant.values, rows))
 
 
 def _require_room(rule: Rule, baseline: float, floor: float, *, default: bool) -> None:

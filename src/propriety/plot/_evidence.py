@@ -1,11 +1,11 @@
 """The evidence of a monitor, period by period."""
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from propriety._evaluation.monitoring.result import Monitoring
 from propriety._style import NEUTRAL, REPORT
+from propriety._views import view_of_evidence
 from propriety.plot._axes import as_text, read_axes
 
 
@@ -31,9 +31,8 @@ def evidence(result: Monitoring, *, ax: Axes | None = None) -> Axes:
     if not isinstance(result, Monitoring):
         raise TypeError(f"result must be what pr.monitor returns, not {type(result).__name__}.")
     ax, periods, threshold = read_axes(ax), result.periods, result.threshold
-    wealth = np.minimum(result.evidence, 1e100)  # an infinite point would break the line that leaves the view
-    top = min(max(wealth.max(), threshold) * 3, threshold * 1e4)
-    ax.set(yscale="log", ylim=(min(wealth.min(), 1) / 2, top), xlim=(-0.5, len(periods) - 0.5))
+    wealth, low, top = view_of_evidence(result)
+    ax.set(yscale="log", ylim=(low, top), xlim=(-0.5, len(periods) - 0.5))
     ax.plot(wealth, color=REPORT, marker="." if len(periods) <= 60 else "")
     ax.axhline(threshold, color=NEUTRAL, linewidth=1, linestyle="--")
     alarm = None if result.alarm is None else periods.index(result.alarm)

@@ -14,7 +14,8 @@ from propriety._inputs.forecast import read_forecast
 from propriety._inputs.logits import ForecastLike
 from propriety._recalibration.clip import hold
 from propriety._recalibration.recalibration import Recalibration
-from propriety._style import NEUTRAL, REPORT, end_of_view
+from propriety._style import NEUTRAL, REPORT
+from propriety._views import crowded_at_the_ends, end_of_view, histogram
 from propriety.plot._axes import read_axes
 
 _GAP, _MARGIN = 0.02, 0.22  # the histograms stand in a margin outside the unit square
@@ -81,8 +82,8 @@ def recalibration(
 
 def _draw_histogram(ax: Axes, values: Floats, weight: Floats | None, length: float, across: float, **look: Any) -> None:
     """Draw it along an axis that ends at `length`, in the margin of one that ends at `across`."""
-    counts, edges = np.histogram(np.minimum(values, length), 50, (0, length), weights=weight)
-    tops = counts / counts.max() * (_MARGIN - 2 * _GAP) - _MARGIN
+    edges, heights = histogram(values, weight, length)
+    tops = heights * (_MARGIN - 2 * _GAP) - _MARGIN
     ax.stairs(across * tops, edges, baseline=-across * _MARGIN, fill=True, alpha=0.55, **look)
 
 
@@ -90,7 +91,7 @@ def _grid(map: Recalibration, right: float) -> Floats:
     """Scores that crowd towards 0 and 1, where maps are steep, and that flank every knot."""
     first = map._steps[0]
     knots = first.corridor.knots if isinstance(first, ClippedShift) else np.array([0.0, 1.0])
-    smooth = (1 - np.cos(np.linspace(0, np.pi, 1001))) / 2
+    smooth = crowded_at_the_ends(1001)
     return np.unique(np.concatenate([smooth, right * smooth, knots, np.nextafter(knots, 0), np.nextafter(knots, 1)]))
 
 

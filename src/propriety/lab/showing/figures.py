@@ -12,7 +12,8 @@ from propriety._evaluation.inference.diagram import diagram
 from propriety._evaluation.inference.sampling import read_sample
 from propriety._inputs.arrays import Floats
 from propriety._inputs.cases import read_cases
-from propriety._style import NEUTRAL, OTHERS, REPORT, TRUTH, end_of_view
+from propriety._style import NEUTRAL, OTHERS, REPORT, TRUTH
+from propriety._views import crowded_at_the_ends, end_of_view, histogram, thresholds_in_view, view_of_evidence
 from propriety.lab.findings.classes import top_label
 from propriety.lab.findings.survey import Findings
 from propriety.lab.showing.chart import Axis, Chart, Mark
@@ -58,15 +59,15 @@ def _map(found: Findings) -> Chart:
     present, made, new = found.cohort.present, found.assessment.map, found.assessment.probability
     assert made is not None
     right, top = end_of_view(present.scores), end_of_view(new)
+    scores = right * crowded_at_the_ends(2 * _POINTS)
 
-    def histogram(values: Floats, length: float, height: float) -> tuple[Floats, Floats]:
-        counts, edges = np.histogram(np.minimum(values, length), 50, (0, length), weights=present.weights)
-        return _bars(edges, 0.12 * height * counts / counts.max(), 0)
+    def bars(values: Floats, length: float, height: float) -> tuple[Floats, Floats]:
+        edges, shares = histogram(values, present.weights, length)
+        return _bars(edges, 0.12 * height * shares, 0)
 
-    scores = right * (1 - np.cos(np.linspace(0, np.pi, 2 * _POINTS))) / 2  # crowded at the ends, where maps are steep
     marks = [
-        Mark(*histogram(present.scores, right, top), NEUTRAL, "area", "the rows before"),
-        Mark(*histogram(new, top, right)[::-1], REPORT, "area", "the rows after"),
+        Mark(*bars(present.scores, right, top), NEUTRAL, "area", "the rows before"),
+        Mark(*bars(new, top, right)[::-1], REPORT, "area", "the rows after"),
         Mark([0, 1], [0, 1], NEUTRAL, ":", "no change"),
         Mark(scores, made(scores), REPORT, "-", "the map"),
     ]
@@ -86,8 +87,8 @@ def _periods(found: Findings) -> Chart:
 def _decisions(found: Findings) -> Chart:
     rows, forecasts = _in_force(found)
     threshold, rate = (found.offer and found.offer.threshold) or 0, rows.mean(rows.outcomes)
-    highest, named = np.quantile([*forecasts.values()][-1], 0.995), max([threshold, *found.question.threshold])
-    at, top = np.linspace(0, min(max(1.1 * highest, 2 * rate, 1.2 * named) or 1, 0.99), _POINTS), 1.1 * rate or 1
+    at = thresholds_in_view(rate, [*forecasts.values()][-1], named=max([threshold, *found.question.threshold]))
+    top = 1.1 * rate or 1
     marks = [
         Mark(at, (rate - at) / (1 - at), NEUTRAL, "--", "act on all"),
         Mark(at[[0, -1]], [0, 0], NEUTRAL, "-", "act on none"),
@@ -145,10 +146,9 @@ FIGURES: dict[str, Callable[[Findings], Chart]] = {
 
 def evidence(result: pr.Monitoring) -> Chart:
     """Return the monitor's figure, as `plot.evidence` draws it."""
-    wealth, threshold = np.minimum(result.evidence, 1e100), result.threshold
-    low, top = min(wealth.min(), 1) / 2, min(max(wealth.max(), threshold) * 3, threshold * 1e4)
+    wealth, low, top = view_of_evidence(result)
     times = np.arange(len(wealth), dtype=float)
-    marks = [Mark([-1, len(times)], [threshold] * 2, NEUTRAL, "--", f"alarm at {threshold:g}")]
+    marks = [Mark([-1, len(times)], [result.threshold] * 2, NEUTRAL, "--", f"alarm at {result.threshold:g}")]
     marks += [Mark(times, wealth, REPORT, "-", "evidence"), Mark(times, wealth, REPORT, ".")][: 1 + (len(times) <= 60)]
     if result.alarm is not None:
         alarm = result.periods.index(result.alarm)

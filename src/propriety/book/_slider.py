@@ -141,38 +141,24 @@ def _for_site(frames: list[_Frame], traces: list[Any], layout: dict[str, Any], n
     from plotly.io.json import to_json_plotly  # it escapes whatever could close a script element
 
     texts = [[frame.setting, frame.readout, isinstance(frame.readout, Alert)] for frame in frames]
-    return (
-        resources.files(__package__)
-        .joinpath("slider.html")
-        .read_text(encoding="utf-8")
-        .format(
-            name=html.escape(name),
-            last=len(frames) - 1,
-            first=first,
-            data=to_json_plotly({"texts": texts, "traces": traces, "layout": layout}),
-        )
-    )
+    data = to_json_plotly({"texts": texts, "traces": traces, "layout": layout})
+    template = resources.files(__package__).joinpath("slider.html").read_text(encoding="utf-8")
+    return template.format(name=html.escape(name), last=len(frames) - 1, first=first, data=data)
 
 
 def _for_lab(frames: list[_Frame], traces: list[Any], layout: dict[str, Any], name: str, first: int) -> dict[str, Any]:
-    titles = [
-        {
-            "title": {
-                "text": "<br>".join(map(_escape, textwrap.wrap(frame.readout, 90))),
-                "font": {"size": 14, "color": frame.ink},
-                "y": 0.95,
-            }
-        }
-        for frame in frames
-    ]
+    def title(frame: _Frame) -> dict[str, Any]:
+        words = "<br>".join(map(_escape, textwrap.wrap(frame.readout, 90)))
+        return {"title": {"text": words, "font": {"size": 14, "color": frame.ink}, "y": 0.95}}
+
     jump = {"mode": "immediate", "frame": {"duration": 0, "redraw": True}, "transition": {"duration": 0}}
     steps = [{"label": frame.setting, "method": "animate", "args": [[str(i)], jump]} for i, frame in enumerate(frames)]
     control = {"active": first, "steps": steps, "currentvalue": {"prefix": f"{_escape(name)}: "}, "pad": {"t": 55}}
     room = {"height": 560, "margin": layout["margin"] | {"t": 110}}
     return {
         "data": traces[first],
-        "layout": layout | titles[first] | room | {"sliders": [control]},
-        "frames": [{"name": str(i), "data": traces[i], "layout": titles[i]} for i in range(len(frames))],
+        "layout": layout | title(frames[first]) | room | {"sliders": [control]},
+        "frames": [{"name": str(i), "data": traces[i], "layout": title(frame)} for i, frame in enumerate(frames)],
     }
 
 

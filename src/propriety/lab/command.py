@@ -8,6 +8,8 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -22,7 +24,7 @@ from propriety.lab.monitoring import monitor
 from propriety.lab.reading import Progress, load_map
 from propriety.lab.report import PAGE, check_folder
 from propriety.lab.run import run
-from propriety.lab.settings import Settings
+from propriety.lab.settings import Kind, Settings
 from propriety.lab.words import counted
 
 _REPORT = """\
@@ -144,12 +146,10 @@ def _parser() -> argparse.ArgumentParser:
     report = command(_report, usage, "check, repair and test a file's scores", _REPORT, _REPORT_EXAMPLES)
     _add_settings(report, [each.name for each in fields(Settings)])
     usage = "apply MAP FILE --score COLUMN [options] --out FILE"
-    _add_settings(
-        command(_apply, usage, "repair new scores with a saved map", _APPLY, _APPLY_EXAMPLES), _APPLY_SETTINGS
-    )
-    export = command(
-        _export, "export MAP --score COLUMN --sql DIALECT", "print a map as SQL", _EXPORT, _EXPORT_EXAMPLES
-    )
+    copy = command(_apply, usage, "repair new scores with a saved map", _APPLY, _APPLY_EXAMPLES)
+    _add_settings(copy, _APPLY_SETTINGS)
+    usage = "export MAP --score COLUMN --sql DIALECT"
+    export = command(_export, usage, "print a map as SQL", _EXPORT, _EXPORT_EXAMPLES)
     export.add_argument("--score", action=_Once, required=True, metavar="COLUMN", help="the scores' column")
     export.add_argument("--sql", action=_Once, required=True, metavar="DIALECT", help="sqlite, duckdb, postgres, ...")
     usage = "monitor FILE --score COLUMN --outcome COLUMN --period COLUMN [options] --out FOLDER"
@@ -183,21 +183,17 @@ class _Once(argparse.Action):
 
 
 def _add_settings(parser: argparse.ArgumentParser, names: Collection[str]) -> None:
-    groups: dict[str, Any] = {}
-    for each in (each for each in fields(Settings) if each.name in names):
-        about, kind = each.metadata, each.metadata["kind"]
-        if about["group"] not in groups:
-            groups[about["group"]] = parser.add_argument_group(about["group"])
-        how: dict[str, Any] = {"action": "store_true"}
-        if kind.type is not bool:
-            read = {"separator": _separator, "classes": _class}.get(each.name, _reader_of(kind))
-            how = {
-                "action": "append" if kind.many or kind.type is dict else _Once,
-                "type": read,
-                "metavar": about["word"],
-            }
-        how |= {"dest": each.name, "default": argparse.SUPPRESS}
-        groups[about["group"]].add_argument(flag(each.name), help=about["help"].replace("%", "%%"), **how)
+    wanted = [each for each in fields(Settings) if each.name in names]
+    for heading, settings in groupby(wanted, lambda each: each.metadata["group"]):
+        group = parser.add_argument_group(heading, argument_default=argparse.SUPPRESS)
+        for each in settings:
+            about, kind = each.metadata, each.metadata["kind"]
+            how: dict[str, Any] = {"action": "store_true"}
+            if kind.type is not bool:
+                read = {"separator": _separator, "classes": _class}.get(each.name, partial(_read, kind))
+                how = {"action": "append" if kind.many or kind.type is dict else _Once, "type": read}
+                how["metavar"] = about["word"]
+            group.add_argument(flag(each.name), dest=each.name, help=about["help"].replace("%", "%%"), **how)
 
 
 def _settings(options: argparse.Namespace) -> Settings:
@@ -209,16 +205,11 @@ def _settings(options: argparse.Namespace) -> Settings:
     return Settings(**chosen)
 
 
-def _reader_of(kind: Any) -> Any:
-    def read(word: str) -> Any:
-        try:
-            return kind.type(word)
-        except ValueError:
-            raise argparse.ArgumentTypeError(
-                f"must be {kind.must}, in digits with no comma or %, not {word!r}"
-            ) from None
-
-    return read
+def _read(kind: Kind, word: str) -> Any:
+    try:
+        return kind.type(word)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"must be {kind.must}, in digits with no comma or %, not {word!r}") from None
 
 
 def _class(word: str) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """What `run` returns, and the files that it can become."""
 
 import json
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -120,7 +119,8 @@ class Report:
         if overwrite not in (True, False, "same table"):
             raise ValueError(f'overwrite must be True, False or "same table", but it is {overwrite!r}.')
         target, source, found, guarded = Path(folder).expanduser(), self._source, self._findings, []
-        same = overwrite == "same table" and _fingerprint_in(target / PAGE) == self._fingerprint
+        stamp = f'<meta name="table-sha256" content="{self._fingerprint}">'.encode()
+        same = overwrite == "same table" and (target / PAGE).is_file() and stamp in (target / PAGE).read_bytes()
         earlier = check_folder(target, source.path, self.settings, overwrite=overwrite is True or same)
         writers: dict[str, Any] = {}
         if found.chosen is not None:  # first, so that the second pass does not share the memory with the figures
@@ -180,11 +180,3 @@ def check_folder(folder: Path, table: Path | None, settings: Settings, *, overwr
 def _inputs(table: Path | None, settings: Settings) -> list[Path]:
     given = [table, settings.saved_map, settings.beliefs]
     return [Path(each).expanduser() for each in given if isinstance(each, str | PathLike)]
-
-
-def _fingerprint_in(path: Path) -> str | None:
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        found = re.search(rb'<meta name="table-sha256" content="(\w+)">', file.read(2000))
-    return found[1].decode() if found else None

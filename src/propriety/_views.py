@@ -35,4 +35,5 @@ def view_of_evidence(result: Monitoring) -> tuple[Floats, float, float]:
 
 
 def _past_nearly_all(*probabilities: Floats) -> float:
-    return 1.1 * max(float(np.quantile(each, 0.995)) for each in probabilities)
+    highest = 1.1 * max(float(np.quantile(each, 0.995)) for each in probabilities)
+    return highest if highest > 1e-300 else 0  # nearer to 0, floats are too few to divide an axis

@@ -72,6 +72,33 @@ def test_the_gains_and_the_net_benefit_of_four_rows_are_as_by_hand():
     assert expected["half of it"].y == pytest.approx([0, 12.5, 17.5, 15, 7.5])
 
 
+def test_the_expected_gain_counts_each_id_once_as_the_list_does():
+    table = {"score": [0.9, 0.8, 0.6, 0.1], "left": [1, 0, 1, 0], "id": ["Ann", "Ann", "Bo", "Cy"]}
+    drawn = marks(FIGURES["gain"](lab.run(table, lab.Settings(**OFFER, id_column="id", know="nothing"))._findings))
+    assert drawn["your save rate"].y == pytest.approx([0, 35, 55, 50])
+    assert drawn["half of it"].y == pytest.approx([0, 12.5, 17.5, 10])
+    assert (drawn["your list"].x, drawn["your list"].y) == ([2], [55])
+
+
+@pytest.mark.parametrize(
+    ("periods", "gap"),
+    [([2020, 2021, 2024], 3), ([202411, 202412, 202501], 1), ([10**17, 10**17 + 1, 10**17 + 2], 1)],
+)
+def test_years_are_as_far_apart_as_they_were_and_codes_are_evenly_spaced(shop, periods, gap):
+    found = lab.run(shop.assign(month=np.repeat(periods, 1000)), lab.Settings(**OFFER, period_column="month"))._findings
+    assert np.diff(marks(FIGURES["periods"](found))["what happened"].x).tolist() == [1, gap]
+
+
+@pytest.mark.parametrize(("start", "size"), [(1, -1e-7), (0, 1e-12), (0, 1e-322)])
+def test_ticks_tell_the_truth_about_scores_that_are_all_but_certain(start, size):
+    table = {"score": start + size * np.linspace(0, 1, 600), "left": np.arange(600) % 2}
+    found = lab.run(table, lab.Settings(**OFFER))._findings
+    for name in ("scores", "map"):
+        for tick, words in FIGURES[name](found).across.ticks.items():
+            share = float(words.removesuffix("%").replace("−", "-")) / 100
+            assert (share, 1 - share) == pytest.approx((tick, 1 - tick), rel=1e-3, abs=0)
+
+
 def test_the_evidence_marks_the_alarm_and_its_threshold():
     happened = ([1] * 20 + [0] * 80) * 6 + ([1] * 35 + [0] * 65) * 4
     chart = evidence(pr.monitor(happened, [0.2] * 1000, periods=np.repeat(list("0123456789"), 100)))
@@ -102,6 +129,12 @@ def test_odd_tables_give_well_formed_figures(seed):
     for picture in pictures:
         assert ElementTree.fromstring(picture).tag == "{http://www.w3.org/2000/svg}svg"
         assert not re.search(rb"nan|inf", picture)
+
+
+def test_a_figure_with_no_round_number_in_view_is_still_drawn():
+    report = lab.run({"score": np.zeros(300), "left": np.arange(300) % 3 == 0}, lab.Settings(**OFFER))
+    assert FIGURES["scores"](report._findings).up.ticks == {}  # the view is from 23% to 45%
+    assert "What happened, against the score" in report._page()
 
 
 def test_the_command_never_loads_matplotlib(shop, tmp_path):

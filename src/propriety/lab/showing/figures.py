@@ -15,6 +15,7 @@ from propriety._inputs.cases import read_cases
 from propriety._style import NEUTRAL, OTHERS, REPORT, TRUTH
 from propriety._views import crowded_at_the_ends, end_of_view, histogram, thresholds_in_view, view_of_evidence
 from propriety.lab.findings.classes import top_label
+from propriety.lab.findings.offer import _one_for_each_id
 from propriety.lab.findings.survey import Findings
 from propriety.lab.showing.chart import Axis, Chart, Mark
 from propriety.lab.table import Rows
@@ -118,7 +119,9 @@ def _gain(found: Findings) -> Chart:
     assert listed is not None
     assert offer is not None
     gain = offer.expected_gain(found.assessment.probability)
-    longest = min(2 * int(np.sum(gain > 0)), len(gain) - 1)
+    eligible = _one_for_each_id(found.cohort.present, gain)
+    gain[~eligible] = -np.inf
+    longest = min(2 * int(np.sum(gain > 0)), int(eligible.sum()) - 1)
     order = np.argpartition(-gain, longest)[: longest + 1]
     order = order[np.argsort(-gain[order])]
     at = np.union1d(np.linspace(0, len(order), _POINTS).astype(int), listed.mailed)
@@ -187,8 +190,8 @@ def _calendar(times: Floats, names: Sequence[str]) -> Axis:
 
 
 def _times(names: Sequence[str]) -> Floats:
-    """Place periods as far apart as they were, if their names say."""
-    dates = [found for name in names if (found := re.fullmatch(r"(-?\d+)(?:(-| [QHW])(\d+)(?:-(\d+))?)?", name))]
+    """Place periods as far apart as they were, if their names say. A long number, such as 202501, is only a code."""
+    dates = [found for name in names if (found := re.fullmatch(r"(-?\d{1,4})(?:(-| [QHW])(\d+)(?:-(\d+))?)?", name))]
     if len(dates) < len(names):
         return np.arange(len(names), dtype=float)
     parts = (date.groups(0) for date in dates)
@@ -196,7 +199,7 @@ def _times(names: Sequence[str]) -> Floats:
 
 
 def _percent(share: float) -> str:
-    return f"{round(100 * share, 9):z.6g}%".replace("-", "−")
+    return f"{100 * share:z.10g}%".replace("-", "−")
 
 
 def _short(number: float) -> str:

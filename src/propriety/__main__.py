@@ -2,15 +2,7 @@
 
 import sys
 
-from propriety import _launch
-from propriety.lab import command
-
-
-def main() -> int:
-    """Run the command line."""
-    _launch.loaded()
-    return command.main()
-
+from propriety.lab.command import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from tqdm import tqdm
 
 import propriety as pr
+from propriety import _launch
 from propriety._evaluation.monitoring.monitor import TOLERANCE
 from propriety.lab.apply import apply
 from propriety.lab.cautions import collected
@@ -75,6 +76,7 @@ Job = Callable[[argparse.Namespace, Progress], tuple[str, int]]  # gives the wor
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. Return its status, 1 after an error or 130 after Ctrl-C; a wrong flag exits with 2."""
+    _launch.loaded()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks a letter of a user's text must not stop us
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

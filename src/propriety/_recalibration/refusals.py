@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from propriety._inputs.arrays import and_more
+from propriety._inputs.arrays import Floats, and_more
 from propriety._inputs.cases import Cases
 from propriety._inputs.forecast import Forecast
 from propriety._recalibration.clip import suggest_clip
@@ -32,6 +32,12 @@ def fittable(cases: Cases) -> Cases:
                 "certain",
             )
     return counted
+
+
+def base_rates(cases: Cases) -> Floats:
+    """Return each outcome's share of the weight."""
+    counts = np.bincount(cases.outcome.astype(np.intp), cases.weight, minlength=cases.forecast.n_outcomes)
+    return counts / counts.sum()
 
 
 def has_certainty(cases: Cases) -> bool:

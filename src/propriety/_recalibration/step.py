@@ -1,6 +1,7 @@
 """One link in a recalibration's chain."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -83,3 +84,9 @@ class Reorder(Step):
 
     def describe(self) -> str:
         return f"Outcomes put in the order {list(self.order)}"
+
+
+def shown_rates(rates: Iterable[float]) -> str:
+    """Word the outcomes' rates. Of two, the event's says it all."""
+    each = [f"{rate:.6g}" for rate in rates]
+    return each[1] if len(each) == 2 else f"({', '.join(each)})"

@@ -11,7 +11,8 @@ from propriety._inputs.names import Names, column_names, has_order, same_names
 from propriety._inputs.weights import weighted_mean
 from propriety._recalibration.clip import held, read_clip, suggest_clip
 from propriety._recalibration.recalibration import Recalibration
-from propriety._recalibration.step import Step
+from propriety._recalibration.refusals import base_rates
+from propriety._recalibration.step import Step, shown_rates
 from propriety._rules.logarithmic import log_loss
 from propriety._warning import warn
 
@@ -80,15 +81,12 @@ def read_training(
     return Training(replace(cases, forecast=held(forecast, margin)), margin, names, needs, forecast if margin else None)
 
 
-def warn_no_order(base_rate: float) -> None:
-    """Say that a binary fit came out flat."""
-    warn_flat(f"the base rate, {base_rate:.6g}")
-
-
-def warn_flat(level: str) -> None:
-    """Say that a fit gives every forecast the same value, which `level` names."""
+def warn_no_order(cases: Cases) -> None:
+    """Say that a fit came out flat."""
+    rates = base_rates(cases)
     warn(
-        f"Higher forecasts do not go with more events in these data, so the map is flat at {level}.",
+        "Higher forecasts do not go with more events in these data, so the map is flat at the base "
+        f"rate{'s' * (len(rates) > 2)}, {shown_rates(rates)}.",
         "Check that y_prob is the probability of the right outcome (see pos_label and labels), or fit on more cases.",
         kind="no order",
     )

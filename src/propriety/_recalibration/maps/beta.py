@@ -10,7 +10,6 @@ from propriety._inputs.arrays import Floats
 from propriety._inputs.cases import Cases
 from propriety._inputs.forecast import Forecast
 from propriety._inputs.logits import ForecastLike
-from propriety._inputs.odds import expit
 from propriety._recalibration.maps.logistic import times
 from propriety._recalibration.recalibration import Recalibration
 from propriety._recalibration.refusals import fittable, jump_at_certainty, uncertain_part
@@ -74,12 +73,18 @@ def fit_beta(
 
 def most_likely_beta(cases: Cases) -> Beta:
     """Return the best map for `fittable` cases, with a warning if it is flat."""
-    a, b, c = _most_likely(uncertain_part(cases))
+    uncertain = uncertain_part(cases)
+    s, (low, high) = uncertain.forecast.values, _features(uncertain.forecast)
+    if ((s == s.min()) | (s == s.max())).all():  # two distinct forecasts cannot tell a from b
+        a, c = fit_line(low + high, uncertain)
+        b = a
+    else:
+        a, b, c = fit_rising([low, high], uncertain).tolist()
     values, (impossible, certain) = cases.forecast.values, cases.forecast.ends
     if (a == 0 and values.min() == impossible) or (b == 0 and values.max() == certain):
         raise jump_at_certainty(cases)
     if a == b == 0:
-        warn_no_order(expit(np.array([c])).item())
+        warn_no_order(cases)
     return Beta(a, b, c)
 
 
@@ -89,14 +94,3 @@ def _features(forecast: Forecast) -> tuple[Floats, Floats]:
         return -np.logaddexp(0, -forecast.logits), np.logaddexp(0, forecast.logits)
     with np.errstate(divide="ignore"):
         return np.log(forecast.values), -np.log1p(-forecast.values)
-
-
-def _most_likely(cases: Cases) -> tuple[float, float, float]:
-    """Maximise the likelihood over a, b ≥ 0."""
-    s = cases.forecast.values
-    low, high = _features(cases.forecast)
-    if ((s == s.min()) | (s == s.max())).all():
-        slope, c = fit_line(low + high, cases)
-        return slope, slope, c
-    a, b, c = fit_rising([low, high], cases).tolist()
-    return a, b, c

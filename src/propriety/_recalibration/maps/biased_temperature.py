@@ -32,9 +32,8 @@ class BiasedTemperature(Step):
         return len(self.bias)
 
     def transform(self, forecast: Forecast) -> Forecast:
-        if forecast.ndim == 1:
-            return forecast.with_logits(forecast.logits / self.temperature + (self.bias[1] - self.bias[0]))
-        return forecast.with_logits(tempered(forecast, self.temperature) + self.bias)
+        bias = self.bias[1] - self.bias[0] if forecast.ndim == 1 else self.bias
+        return forecast.with_logits(tempered(forecast, self.temperature) + bias)
 
     def describe(self) -> str:
         return f"Temperature {self.temperature:.6g} with the biases {shown([round(b, 4) + 0.0 for b in self.bias])}"

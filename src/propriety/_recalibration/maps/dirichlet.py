@@ -3,7 +3,6 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -47,11 +46,8 @@ class Dirichlet(Step):
 
     def transform(self, forecast: Forecast) -> Forecast:
         logs = forecast.log_distributions
-        if (zero := _has_zero(logs)).any():
-            raise ValueError(
-                f"y_prob rules out an outcome in row {np.argmax(zero)}{and_more(zero)}, and a Dirichlet map needs the "
-                "logarithm of every probability. Pass finite Logits, or fit the map again with clip."
-            )
+        if problem := _ruled_out(logs):
+            raise ValueError(f"{problem} Pass finite Logits, or fit the map again with clip.")
         return forecast.with_logits(logs @ np.transpose(self.matrix) + self.bias)
 
     @classmethod
@@ -134,14 +130,13 @@ def fit_dirichlet(
     _require_logarithms(training.cases)
     cases = fittable(training.cases)
     totals = survey(cases)
-    hottest = not totals.shows_order or totals.leans_away
-    ridge = _Ridge.towards(0.0 if hottest else 1 / best_temperature(cases, totals), cases)
+    slope = 1 / best_temperature(cases, totals) if totals.shows_order and not totals.leans_away else 0.0
     if penalty is None:
         counted = training.cases.weight_or_ones > 0
-        penalty = ridge.choose_penalty(np.flatnonzero(counted) if cluster is None else cluster[counted])
+        penalty = _Ridge(cases, slope).choose_penalty(np.flatnonzero(counted) if cluster is None else cluster[counted])
     if cases.forecast.n_outcomes == 2:
-        return training.map(_rising(ridge, penalty, cases))
-    matrix, bias, _ = ridge.fit(penalty)
+        return training.map(_rising(cases, slope, penalty) if penalty else most_likely_beta(cases))
+    matrix, bias = _Ridge(cases, slope).fit(penalty)
     return training.map(Dirichlet(tuple(map(tuple, matrix.tolist())), tuple(bias.tolist()), penalty))
 
 
@@ -168,68 +163,50 @@ class _Matrix:
         return coefficients.reshape(self.features.shape[1], -1)
 
 
-@dataclass(frozen=True)
 class _Ridge:
-    """Regresses outcomes on log-probabilities, shrinking the matrix towards `slope` times the identity."""
+    """Regresses outcomes on log-probabilities, shrinking the matrix towards `slope` times the identity.
 
-    logs: Floats
-    outcome: Integers
-    weight: Floats  # summing to 1
-    slope: float
-    used: Mask  # the columns of `logs` that may have any effect
+    Only the `used` columns have any effect. It works on the features' principal axes, where the penalty is the same and
+    the search is faster.
+    """
 
-    @classmethod
-    def towards(cls, slope: float, cases: Cases) -> Self:
-        """Set up the regression on every column."""
-        logs = cases.forecast.log_distributions
-        weight = cases.weight_or_ones
-        return cls(logs, cases.outcome, weight / weight.sum(), slope, np.ones(logs.shape[1], bool))
+    def __init__(self, cases: Cases, slope: float, used: list[bool] | bool = True) -> None:
+        logs, weight = cases.forecast.log_distributions, cases.weight_or_ones / cases.weight_or_ones.sum()
+        self._length = np.sqrt(weight @ np.einsum("ik,ik->i", logs, logs))  # the root mean square of the rows' lengths
+        self._centre, self._used = slope * np.eye(logs.shape[1]), used
+        logs = logs * used
+        features = np.column_stack([logs / self._length, np.ones(len(logs))])
+        _, sizes, axes = np.linalg.svd(np.linalg.qr(features, mode="r"), full_matrices=False)
+        self._axes = axes[sizes > 1e-12 * sizes[0]].T
+        self._design = _Matrix(features @ self._axes)
+        self._loss = Multinomial(self._design, slope * logs, cases.outcome, weight)
+        self._no_change = np.zeros(self._axes.shape[1] * logs.shape[1])
 
-    def fit(self, penalty: float) -> tuple[Floats, Floats, float]:
-        """Return the matrix, the biases and the penalised loss."""
-        axes, design, unpenalised = self._rotated
-        best, loss = np.zeros(axes.shape[1] * len(self.used)), unpenalised
+    def fit(self, penalty: float) -> tuple[Floats, Floats]:
+        """Return the matrix and the biases."""
+        best = self._no_change
         if penalty == 0:
-            best = _finite_best(loss, np.repeat(self.weight @ design.features**2, len(self.used)))
+            best = _finite_best(self._loss, np.repeat(self._loss.weight @ self._design.features**2, len(self._centre)))
         elif penalty < 1e100:  # beyond this, no coefficient would survive rounding
-            loss = replace(unpenalised, penalty=penalty)
-            best = loss.minimise(best)
-        change, matrix = axes @ design.table(best), self.slope * np.diag(self.used).astype(float)
-        matrix[:, self.used] += change[:-1].T / self._length
-        # The least that it costs to take an unused column from the identity to no effect.
-        unused = np.sum(~self.used) * (1 - 1 / len(self.used)) * (self.slope * self._length) ** 2
-        return matrix, change[-1], loss.evaluate(best)[1] + (penalty * unused if unused else 0)
+            best = replace(self._loss, penalty=penalty).minimise(best)
+        change = self._axes @ self._design.table(best)
+        return np.where(self._used, self._centre + change[:-1].T / self._length, 0), change[-1]
 
     def choose_penalty(self, cluster: Integers) -> float:
         """Return the penalty whose fits have the least log loss on the clusters that they did not see."""
-        axes, _, whole = self._rotated
         distinct, cluster = np.unique(cluster, return_inverse=True)
         fold = np.random.default_rng(0).permutation(len(distinct))[cluster] % FOLDS
-        fits = np.zeros((min(FOLDS, len(distinct)), axes.shape[1] * len(self.used)))
-        losses = {math.inf: whole.evaluate(fits[0])[1]}
+        whole, fits = self._loss, [self._no_change] * min(FOLDS, len(distinct))
+        losses = {math.inf: whole.evaluate(self._no_change)[1]}
         for penalty in PENALTIES:
             losses[penalty] = 0
             for k, start in enumerate(fits):  # each fit starts from the last, which was shrunk a little more
-                seen = replace(whole, weight=self.weight * (fold != k), penalty=penalty)
+                seen = replace(whole, weight=whole.weight * (fold != k), penalty=penalty)
                 fits[k] = seen.minimise(start, tolerance=1e-5)
-                losses[penalty] += replace(whole, weight=self.weight * (fold == k)).evaluate(fits[k])[1]
+                losses[penalty] += replace(whole, weight=whole.weight * (fold == k)).evaluate(fits[k])[1]
             if losses[penalty] > 1.02 * min(losses.values()):  # weaker ones are slow, and would overfit further
                 break
         return min(losses, key=losses.__getitem__)
-
-    @cached_property
-    def _length(self) -> float:
-        """The root mean square length of a row of `logs`."""
-        return float(np.sqrt(self.weight @ np.einsum("ik,ik->i", self.logs, self.logs)))
-
-    @cached_property
-    def _rotated(self) -> tuple[Floats, _Matrix, Multinomial]:
-        """The features' principal axes, and the problem on them. The penalty is the same, the search faster."""
-        features = np.column_stack([self.logs[:, self.used] / self._length, np.ones(len(self.logs))])
-        _, sizes, axes = np.linalg.svd(np.linalg.qr(features, mode="r"), full_matrices=False)
-        axes = axes[sizes > 1e-12 * sizes[0]].T
-        design = _Matrix(features @ axes)
-        return axes, design, Multinomial(design, self.slope * self.logs * self.used, self.outcome, self.weight)
 
 
 def _finite_best(loss: Multinomial, mean_squares: Floats) -> Floats:
@@ -250,19 +227,20 @@ def _finite_best(loss: Multinomial, mean_squares: Floats) -> Floats:
     )
 
 
-def _rising(ridge: _Ridge, penalty: float, cases: Cases) -> Beta:
-    """Return the best map of two outcomes that never decreases. It has both slopes free, or holds one or both at 0."""
-    if penalty == 0:
-        return most_likely_beta(cases)
-    candidates = []
-    for used in ([True, True], [True, False], [False, True]):
-        matrix, bias, loss = replace(ridge, used=np.array(used)).fit(penalty)
-        a, b, c = matrix[1, 1] - matrix[0, 1], matrix[0, 0] - matrix[1, 0], bias[1] - bias[0]
-        if min(a, b) >= 0 and max(a, b) > 0:
-            candidates.append((loss, float(a), float(b), float(c)))
-    if candidates:
-        return Beta(*min(candidates)[1:])
-    warn_no_order(float(np.average(cases.outcome, weights=cases.weight)))
+def _rising(cases: Cases, slope: float, penalty: float) -> Beta:
+    """Return the best map of two outcomes that never decreases."""
+
+    def fit(a: bool, b: bool) -> Beta:
+        matrix, bias = _Ridge(cases, slope, used=[b, a]).fit(penalty)
+        return Beta(float(matrix[1, 1] - matrix[0, 1]), float(matrix[0, 0] - matrix[1, 0]), float(bias[1] - bias[0]))
+
+    free = fit(a=True, b=True)
+    # The loss is convex, so the best map holds at 0 a slope that came out negative. If both did, only one way can rise.
+    held = [fit(a, b) for a, b, wanted in ((False, True, free.a), (True, False, free.b)) if wanted < 0]
+    for beta in held or [free]:
+        if max(beta.a, beta.b) > 0:
+            return beta
+    warn_no_order(cases)
     return Beta(0.0, 0.0, flat_log_odds(cases))
 
 
@@ -280,15 +258,16 @@ def _require_logarithms(cases: Cases) -> None:
             f"y_prob has {cases.forecast.n_outcomes} columns, but fit_dirichlet takes at most {MAX_OUTCOMES}: its "
             "matrix grows as their square. Use fit_temperature, with bias=True if every outcome occurs."
         )
-    zero = _has_zero(cases.forecast.log_distributions)
-    if (zero := zero if cases.weight is None else zero & (cases.weight > 0)).any():
-        raise FitError(
-            f"y_prob rules out an outcome in row {np.argmax(zero)}{and_more(zero)}, and a Dirichlet map needs the "
-            "logarithm of every probability. Pass finite Logits if you have them, or "
-            f"{suggest_clip(cases.counted().forecast.probabilities)}.",
-            "certain",
-        )
+    if problem := _ruled_out(cases.forecast.log_distributions, cases.weight_or_ones > 0):
+        remedy = suggest_clip(cases.counted().forecast.probabilities)
+        raise FitError(f"{problem} Pass finite Logits if you have them, or {remedy}.", "certain")
 
 
-def _has_zero(logs: Floats) -> Mask:
-    return np.asarray((logs <= -RULED_OUT).any(axis=1))
+def _ruled_out(logs: Floats, counted: Mask | bool = True) -> str | None:
+    """Say which rows have a probability of 0, if any do."""
+    if not (zero := np.asarray((logs <= -RULED_OUT).any(axis=1) & counted)).any():
+        return None
+    return (
+        f"y_prob rules out an outcome in row {np.argmax(zero)}{and_more(zero)}, and a Dirichlet map needs the "
+        "logarithm of every probability."
+    )

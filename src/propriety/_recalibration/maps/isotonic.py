@@ -131,7 +131,7 @@ def fit_isotonic(
     if values[0] == values[-1] and certain:
         raise one_class(training.cases)
     if values[0] == values[-1]:
-        warn_no_order(values[0])
+        warn_no_order(training.cases)
     elif certain and training.clip is None:
         # The map's values are frequencies, so the smallest probability at stake is about one case in all.
         n = len(training.cases.counted().outcome)

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from propriety._inputs.arrays import Floats
 from propriety._inputs.forecast import Forecast
 from propriety._inputs.logits import ForecastLike
-from propriety._inputs.odds import expit
 from propriety._recalibration.recalibration import Recalibration
 from propriety._recalibration.refusals import fittable, has_certainty, jump_at_certainty, uncertain_part
 from propriety._recalibration.solvers.regression import fit_line
@@ -105,5 +104,5 @@ def fit_logistic(
     if slope == 0:
         if has_certainty(cases):
             raise jump_at_certainty(cases)
-        warn_no_order(expit(np.array([intercept])).item())
+        warn_no_order(cases)
     return training.map(Logistic(slope, intercept))

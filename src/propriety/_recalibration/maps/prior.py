@@ -12,7 +12,7 @@ from propriety._inputs.names import has_order, is_sorted, last_axis_names, match
 from propriety._inputs.probabilities import read_distributions, read_probability, require_same_outcomes
 from propriety._recalibration.clip import read_clip
 from propriety._recalibration.recalibration import Recalibration
-from propriety._recalibration.step import Step
+from propriety._recalibration.step import Step, shown_rates
 from propriety._recalibration.storage.place import Place
 
 
@@ -30,12 +30,10 @@ class PriorShift(Step):
         return len(self.trained)
 
     def transform(self, forecast: Forecast) -> Forecast:
-        log_ratio = np.log(self.deployed) - np.log(self.trained)
         if self.trained == self.deployed:
             return replace(forecast, values=forecast.values.copy())
-        return forecast.with_logits(
-            forecast.logits + (log_ratio[1] - log_ratio[0] if forecast.ndim == 1 else log_ratio)
-        )
+        shift = np.log(self.deployed) - np.log(self.trained)
+        return forecast.with_logits(forecast.logits + (shift[1] - shift[0] if forecast.ndim == 1 else shift))
 
     @classmethod
     def load(cls, members: dict[str, Any], at: Place) -> Self:
@@ -46,11 +44,7 @@ class PriorShift(Step):
     def describe(self) -> str:
         if self.trained == self.deployed:
             return "No change"
-        before, after = (
-            f"{prior[1]:.6g}" if len(prior) == 2 else "(" + ", ".join(f"{rate:.6g}" for rate in prior) + ")"
-            for prior in (self.trained, self.deployed)
-        )
-        return f"Change of prior from {before} to {after}"
+        return f"Change of prior from {shown_rates(self.trained)} to {shown_rates(self.deployed)}"
 
 
 def shift_prior(*, trained: ArrayLike, deployed: ArrayLike, clip: float | None = None) -> Recalibration:
@@ -85,16 +79,6 @@ def shift_prior(*, trained: ArrayLike, deployed: ArrayLike, clip: float | None =
         require_order(namings[0], "trained" if names[0] else "deployed")
     doubts = {"column": len(before) == 2 and not has_order(namings[0]), "table": not is_sorted(namings[0])}
     return Recalibration((step,), namings, tuple(form for form, doubt in doubts.items() if doubt))
-
-
-def read_prior_for(forecast: Forecast, trained: Any) -> tuple[float, ...]:
-    """Like `read_prior`, for the rates at which `forecast` was trained. Their outcomes must be sure to line up."""
-    prior = read_prior(trained, "trained")
-    require_same_outcomes(y_prob=forecast.n_outcomes, trained=len(prior))
-    forecast.require_matched(last_axis_names(trained), "trained")
-    if not np.ndim(trained):
-        require_order(forecast.numbered().names, "y_prob")
-    return prior
 
 
 def read_prior(value: Any, name: str) -> tuple[float, ...]:

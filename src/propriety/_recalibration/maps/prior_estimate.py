@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from propriety._inputs.arrays import Floats, as_array, shaped_like
+from propriety._inputs.arrays import Floats, shaped_like
 from propriety._inputs.cases import read_weights_for
 from propriety._inputs.forecast import Forecast, read_forecast
 from propriety._inputs.logits import ForecastLike
-from propriety._inputs.names import last_axis_names, match_pair, taken, undone
+from propriety._inputs.names import last_axis_names, match_pair, require_order, taken, undone
+from propriety._inputs.probabilities import require_same_outcomes
 from propriety._numerics.chunks import in_chunks
 from propriety._numerics.newton import Move, Point, newton
 from propriety._recalibration.fit_error import FitError
-from propriety._recalibration.maps.prior import read_prior_for
+from propriety._recalibration.maps.prior import read_prior
 from propriety._recalibration.solvers.regression import MANY, STRIDE
 
 
@@ -55,13 +56,18 @@ def estimate_prior(y_prob: ForecastLike, *, trained: ArrayLike, sample_weight: A
     0.166667
     """
     given = read_forecast(y_prob, "y_prob")
-    before, weight = np.array(read_prior_for(given, trained)), read_weights_for(y_prob, given, sample_weight)
-    rates, columns = match_pair(last_axis_names(trained), given.names, "trained", "y_prob")
-    forecast, before = given.reordered(columns), np.array(taken(before.tolist(), rates))
+    prior, names = read_prior(trained, "trained"), last_axis_names(trained)
+    require_same_outcomes(y_prob=given.n_outcomes, trained=len(prior))
+    given.require_matched(names, "trained")
+    if not np.ndim(trained):
+        require_order(given.numbered().names, "y_prob")
+    weight = read_weights_for(y_prob, given, sample_weight)
+    rates, columns = match_pair(names, given.names, "trained", "y_prob")
+    forecast, before = given.reordered(columns), np.array(taken(prior, rates))
     if weight is not None and not weight.all():
         forecast, weight = forecast.rows(weight > 0), weight[weight > 0]
     after = np.array(taken(_most_likely(forecast, weight, before).tolist(), undone(rates)))
-    return shaped_like(trained, after) if as_array(trained, "trained").ndim else float(after[1])
+    return shaped_like(trained, after) if np.ndim(trained) else float(after[1])
 
 
 def _most_likely(forecast: Forecast, weight: Floats | None, before: Floats) -> Floats:

@@ -80,24 +80,20 @@ def fit_recent(
     cases, period = training.cases, history.period
     cluster = read_clusters(clusters, y_true=y_true, y_prob=y_prob, periods=periods, sample_weight=sample_weight)
     weight = cases.weight_or_ones * history.counted
-    if half_life is None and len(history.complete) < 2:
-        raise ValueError(
-            f"periods has one complete period, {history.complete[0]}, so no half-life can be tested on a later one. "
-            "Pass more periods, or use fit_logistic."
-        )
-    chosen = choose_half_life(
-        cases.outcome,
-        _scores(cases),
-        period,
-        fit_map=fit_map,
-        sample_weight=weight,
-        clusters=cluster,
-        half_life=half_life,
-    )
-    if chosen is None:
+    if half_life is None:
+        if len(history.complete) < 2:
+            raise ValueError(
+                f"periods has one complete period, {history.complete[0]}, so no half-life can be tested on a later "
+                "one. Pass more periods, or use fit_logistic."
+            )
+        y, s = cases.outcome, _scores(cases)
+        half_life = choose_half_life(y, s, period, fit_map=fit_map, sample_weight=weight, clusters=cluster)
+    elif half_life != math.inf and read_number(half_life, "half_life") <= 0:
+        raise ValueError(f"half_life must be a number of periods above 0, or None, but it is {half_life}.")
+    if half_life is None:
         even = (1 / cases.forecast.n_outcomes,) * cases.forecast.n_outcomes
         return training.map(PriorShift(even, even))
-    return fit_map(history.y_true, y_prob, sample_weight=weight * age_weights(period, chosen), **naming)
+    return fit_map(history.y_true, y_prob, sample_weight=weight * age_weights(period, float(half_life)), **naming)
 
 
 def age_weights(periods: Integers, half_life: float) -> Floats:
@@ -113,17 +109,11 @@ def choose_half_life(
     fit_map: FitMap,
     sample_weight: Floats | None = None,
     clusters: Integers | None = None,
-    half_life: float | None = None,
 ) -> float | None:
     """Return the half-life that has lately forecast best, or None if it does not clearly beat the scores as they are.
 
-    `periods` and `clusters` are numbered from 0. A `half_life` that is given is checked and returned. With one period
-    there is nothing to choose, and the answer is infinity.
+    `periods` and `clusters` are numbered from 0. With one period there is nothing to choose: the answer is infinity.
     """
-    if half_life is not None:
-        if half_life != math.inf and read_number(half_life, "half_life") <= 0:
-            raise ValueError(f"half_life must be a number of periods above 0, or None, but it is {half_life}.")
-        return float(half_life)
     cases = read_cases(y, s, sample_weight=sample_weight)
     rows = cases.weight_or_ones > 0
     if not (oldest := int(np.ptp(periods[rows]))):
@@ -158,8 +148,9 @@ def _forward(
         past, tested = (block[kept] > b) & (side[kept] == half), (block == b) & (side == side.max() - half)
         if not (past.any() and tested.any()):
             continue
-        maps = _fits(few.rows(past), weight[past], period[kept[past]], fit_map, candidates)
-        for k, (gains, variance) in enumerate(_gains(cases.rows(tested), maps)):
+        seen = few.rows(past)
+        trials = (_trial(fit_map, seen, weight[past] * age_weights(period[kept[past]], each)) for each in candidates)
+        for k, (gains, variance) in enumerate(_gains(cases.rows(tested), trials)):
             gain[b:, k] += gains.sum()
             if_right[b:, k] += variance
             if cluster is None:
@@ -190,14 +181,11 @@ def _sides(cluster: Integers | None, period: Integers) -> Integers:
     return np.zeros(len(period), np.intp)
 
 
-def _fits(
-    past: Cases, weight: Floats, period: Integers, fit_map: FitMap, candidates: list[float]
-) -> Iterator[Recalibration | None]:
-    for half_life in candidates:
-        try:
-            yield fit_map(past.outcome, _scores(past), sample_weight=weight * age_weights(period, half_life))
-        except FitError:  # too few cases so far
-            yield None
+def _trial(fit_map: FitMap, past: Cases, weight: Floats) -> Recalibration | None:
+    try:
+        return fit_map(past.outcome, _scores(past), sample_weight=weight)
+    except FitError:  # too few cases so far
+        return None
 
 
 def _gains(tested: Cases, maps: Iterator[Recalibration | None]) -> Iterator[tuple[Floats, float]]:

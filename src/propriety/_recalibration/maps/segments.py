@@ -4,7 +4,7 @@ A column's true shifts are taken to scatter about 0 with some spread. We estimat
 levels ask for, fit all the shifts under the penalties that those spreads imply, and repeat.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -145,15 +145,15 @@ def fit_segments(
         raise ValueError("segments has no columns. Pass those to shift by, as in {'region': region}.")
     fittable(cases)
     # A forecast that was certain and right loses nothing, whatever the shifts.
-    counts = np.isfinite(cases.forecast.logits) & (True if cases.weight is None else cases.weight > 0)
-    cases = replace(cases, forecast=replace(cases.forecast, segments=table)).rows(counts)
+    counts = np.isfinite(cases.forecast.logits) & (cases.weight_or_ones > 0)
+    cases = cases.rows(counts)
     if len(np.unique(cases.outcome)) < 2:
         raise FitError(
             "Apart from its exact 0s and 1s, y_prob has cases of at most one outcome, so there is no finite fit. Fit "
             "on more cases, or pass clip.",
             "certain",
         )
-    intercept, shifts, spreads = _fit_shrunk(cases, None if cluster is None else cluster[counts])
+    intercept, shifts, spreads = _fit_shrunk(cases, table.rows(counts), None if cluster is None else cluster[counts])
     columns = (
         ColumnShifts(str(name), column.levels, tuple(each.tolist()), spread)
         for (name, column), each, spread in zip(table.columns.items(), shifts, spreads, strict=True)
@@ -161,17 +161,15 @@ def fit_segments(
     return training.map(LevelShifts(intercept, tuple(columns)))
 
 
-def _fit_shrunk(cases: Cases, cluster: Integers | None) -> tuple[float, list[Floats], list[float]]:
+def _fit_shrunk(cases: Cases, table: Segments, cluster: Integers | None) -> tuple[float, list[Floats], list[float]]:
     """Return the intercept, each column's shifts and each column's spread. The cases' log-odds must be finite."""
-    assert cases.forecast.segments is not None
-    model = _Model(cases)
+    model, weight = _Model(cases, table), cases.weight_or_ones
     shifts = model.fit(np.zeros(model.size), np.append(0, np.full(model.size - 1, np.inf)))
-    groups = [None if cluster is None else _groups(column, cluster) for column in model.columns]
-    for name, column, group in zip(cases.forecast.segments.columns, model.columns, groups, strict=True):
+    groups = [None if cluster is None else _groups(column, cluster) for column in table.columns.values()]
+    for (name, column), group in zip(table.columns.items(), groups, strict=True):
         if 1 < np.count_nonzero(np.bincount(column.codes)) == (len(column.codes) if group is None else group.count):
-            unit, other = (
-                ("row", "") if group is None else ("cluster", ", or leave out clusters if that luck will last")
-            )
+            unit = "row" if group is None else "cluster"
+            other = "" if group is None else ", or leave out clusters if that luck will last"
             raise FitError(
                 f"Each level of {name!r} lies in one {unit}, so a level's own shift cannot be told from its {unit}'s "
                 f"luck. Leave that column out of segments{other}.",
@@ -179,8 +177,8 @@ def _fit_shrunk(cases: Cases, cluster: Integers | None) -> tuple[float, list[Flo
             )
     for _ in range(_MOST_ROUNDS):
         forecast, penalties, spreads = expit(model.logits(shifts)), [np.zeros(1)], []
-        for column, own, group in zip(model.columns, model.split(shifts), groups, strict=True):
-            residual, information, variance = _evidence(column, group, cases.outcome, forecast, model.weight)
+        for column, own, group in zip(table.columns.values(), model.split(shifts), groups, strict=True):
+            residual, information, variance = _evidence(column, group, cases.outcome, forecast, weight)
             seen = information > 1e-100
             wanted, noise = own[seen] + residual[seen] / information[seen], variance[seen] / information[seen] ** 2
             spreads.append(_spread(wanted, noise))
@@ -197,19 +195,14 @@ def _fit_shrunk(cases: Cases, cluster: Integers | None) -> tuple[float, list[Flo
 class _Model:
     """Log-odds plus shifts. The first shift is everybody's, and each column's follow."""
 
-    def __init__(self, cases: Cases) -> None:
-        from scipy.sparse import csr_array
+    def __init__(self, cases: Cases, table: Segments) -> None:
+        from scipy.sparse import csr_array, eye_array, hstack
 
-        assert cases.forecast.segments is not None
-        self.columns = list(cases.forecast.segments.columns.values())
-        self.weight = cases.weight_or_ones
-        self._offset, self._outcome = cases.forecast.logits, cases.outcome
-        self._cells = cells = Cells(cases.forecast.segments.columns, len(cases.outcome))
-        *self._starts, self.size = np.cumsum([1, *(len(column.levels) for column in self.columns)])
-        places = [start + column.codes for start, column in zip(self._starts, cells.columns.values(), strict=True)]
-        ones = np.column_stack([np.zeros(cells.count, dtype=int), *places])
-        starts = np.arange(0, ones.size + 1, ones.shape[1])
-        self._design = csr_array((np.ones(ones.size), ones.ravel(), starts), shape=(cells.count, self.size))
+        self._offset, self._outcome, self._weight = cases.forecast.logits, cases.outcome, cases.weight_or_ones
+        self._cells = Cells(table.columns, len(cases.outcome))
+        indicators = [eye_array(len(each.levels), format="csr")[each.codes] for each in self._cells.columns.values()]
+        self._design = hstack([csr_array(np.ones((self._cells.count, 1))), *indicators], format="csr")
+        *self._starts, self.size = np.cumsum([1, *(each.shape[1] for each in indicators)])
 
     def split(self, shifts: Floats) -> list[Floats]:
         """Return each column's shifts."""
@@ -230,11 +223,11 @@ class _Model:
 
         def evaluate(at: Floats) -> Point:
             u = expit(self._offset + (design @ at)[self._cells.of_row])
-            gradient = totals @ self._cells.total(self.weight * (u - self._outcome)) + penalty * at
+            gradient = totals @ self._cells.total(self._weight * (u - self._outcome)) + penalty * at
 
             def propose(_: float) -> Move:
                 """Conjugate gradients need no matrix with a row and a column for each level."""
-                curvature = self._cells.total(self.weight * u * (1 - u))
+                curvature = self._cells.total(self._weight * u * (1 - u))
                 curvature += 1e-12 * curvature.max() + 1e-100
                 hessian = LinearOperator((len(at),) * 2, lambda x: totals @ (curvature * (design @ x)) + penalty * x)
                 step, _ = cg(hessian, -gradient, rtol=1e-8, M=diags_array(1 / (totals @ curvature + penalty)))

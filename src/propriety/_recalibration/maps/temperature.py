@@ -14,9 +14,9 @@ from propriety._recalibration.maps.biased_temperature import best_with_bias, tem
 from propriety._recalibration.recalibration import Recalibration
 from propriety._recalibration.refusals import fittable
 from propriety._recalibration.solvers.temperature_search import best_temperature, survey
-from propriety._recalibration.step import Step
+from propriety._recalibration.step import Step, shown_rates
 from propriety._recalibration.storage.place import Place
-from propriety._recalibration.training import read_training, warn_flat
+from propriety._recalibration.training import read_training, warn_no_order
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Flat(Step):
         return cls(tuple(read_distributions(members["rates"], f"{at.path}.rates").tolist()), clip=members["clip"])
 
     def describe(self) -> str:
-        return f"Flat at the base rates {_listed(self.rates)}"
+        return f"Flat at the base rate{'s' * (self.n_outcomes > 2)} {shown_rates(self.rates)}"
 
 
 def fit_temperature(
@@ -138,12 +138,8 @@ def fit_temperature(
                 "that its columns are in the order of labels, fit on more cases, or pass clip.",
                 "one_class",
             )
-        warn_flat(f"the base rate, {rates[1]:.6g}" if len(rates) == 2 else f"the base rates, {_listed(rates)}")
+        warn_no_order(cases)
         return training.map(Flat(tuple(rates.tolist())))
     if bias:
         return training.map(best_with_bias(cases, totals))
     return training.map(Temperature(best_temperature(cases, totals), len(rates)))
-
-
-def _listed(rates: Any) -> str:
-    return "(" + ", ".join(f"{rate:.6g}" for rate in rates) + ")"

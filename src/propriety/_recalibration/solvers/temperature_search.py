@@ -18,7 +18,7 @@ from propriety._numerics.newton import ROUNDING, Move, Point, newton
 from propriety._numerics.roots import rising_root
 from propriety._recalibration.clip import suggest_clip
 from propriety._recalibration.fit_error import FitError
-from propriety._recalibration.refusals import has_certainty, no_convergence
+from propriety._recalibration.refusals import base_rates, has_certainty, no_convergence
 from propriety._recalibration.solvers.regression import MANY, STRIDE
 
 RULED_OUT = 1e150  # stands for an infinite gap: it has probability 0 at any temperature, and a finite square
@@ -37,38 +37,41 @@ def gaps_of(forecast: Forecast, dtype: type = np.float64) -> Floats:
 
 @dataclass(frozen=True)
 class Survey:
-    """The weighted totals of gaps that tell whether there is a best temperature."""
+    """What tells whether there is a best temperature."""
 
     rates: Floats  # of the outcomes
-    observed: float  # the gaps of what happened
-    shuffled: float  # what they would be if the outcomes were shuffled
-    hottest: float  # what an infinite temperature expects: it shares each row among its possible outcomes
-
-    @property
-    def shows_order(self) -> bool:
-        """Whether the forecasts favour their own outcomes over shuffled ones."""
-        return self.observed < self.shuffled * (1 - ROUNDING)
-
-    @property
-    def leans_away(self) -> bool:
-        """Whether a hotter map always fits better."""
-        return self.observed >= self.hottest * (1 - ROUNDING)
+    observed: float  # the weighted total of the gaps of what happened
+    shows_order: bool  # the forecasts favour their own outcomes over shuffled ones
+    leans_away: bool  # a hotter map always fits better
 
 
 def survey(cases: Cases) -> Survey:
     """Total the gaps in one pass."""
-    counts = np.bincount(cases.outcome.astype(np.intp), cases.weight, minlength=cases.forecast.n_outcomes)
-    rates, totals = counts / counts.sum(), np.zeros(3)
+    rates, totals = base_rates(cases), np.zeros(3)
     for rows, gaps, weight in _chunks(cases):
-        possible = gaps < RULED_OUT
-        hottest = gaps.mean(axis=1) if possible.all() else gaps.mean(axis=1, where=possible)
-        totals += weight @ gaps[np.arange(len(gaps)), cases.outcome[rows]], weight @ gaps @ rates, weight @ hottest
-    return Survey(rates, *totals.tolist())
+        possible = gaps < RULED_OUT  # an infinite temperature shares each row among these outcomes
+        evenly = gaps.mean(axis=1) if possible.all() else gaps.mean(axis=1, where=possible)
+        totals += weight @ gaps[np.arange(len(gaps)), cases.outcome[rows]], weight @ gaps @ rates, weight @ evenly
+    observed, shuffled, hottest = totals.tolist()
+    return Survey(rates, observed, observed < shuffled * (1 - ROUNDING), observed >= hottest * (1 - ROUNDING))
 
 
 def best_temperature(cases: Cases, totals: Survey) -> float:
     """Return the most likely temperature for `fittable` cases, or refuse them if it is 0 or infinite."""
-    _require_finite(cases, totals)
+    if totals.observed == 0:
+        raise FitError(
+            "y_prob separates the classes perfectly: what happened always had the highest probability. A colder map "
+            "never fits worse, so there is no finite fit. Fit on more cases, which the model was not trained on.",
+            "separated",
+        )
+    if totals.leans_away:
+        clip = has_certainty(cases) and suggest_clip(cases.forecast.probabilities)
+        raise FitError(
+            "y_prob leans away from what happened, so a hotter map always fits better and there is no finite fit. A "
+            "temperature cannot repair a wrong base rate: apply shift_prior first, or pass bias=True."
+            + (f" To let its exact 0s count, pass {clip}." if clip else ""),
+            "wrong_way",
+        )
     return float(np.exp(_log_temperature(cases, totals.observed / cases.weight_or_ones.sum())))
 
 
@@ -116,23 +119,3 @@ def _chunks(cases: Cases, dtype: type = np.float64) -> Iterator[tuple[slice, Flo
     for rows in in_chunks(len(cases.outcome), cases.forecast.n_outcomes, size=2**15):
         gaps = gaps_of(cases.forecast.rows(rows), dtype)
         yield rows, gaps, np.ones(len(gaps)) if cases.weight is None else cases.weight[rows]
-
-
-def _require_finite(cases: Cases, totals: Survey) -> None:
-    if totals.observed == 0:
-        raise FitError(
-            "y_prob separates the classes perfectly: what happened always had the highest probability. A colder map "
-            "never fits worse, so there is no finite fit. Fit on more cases, which the model was not trained on.",
-            "separated",
-        )
-    if totals.leans_away:
-        clip = (
-            f" To let its exact 0s count, pass {suggest_clip(cases.forecast.probabilities)}."
-            if has_certainty(cases)
-            else ""
-        )
-        raise FitError(
-            "y_prob leans away from what happened, so a hotter map always fits better and there is no finite fit. A "
-            f"temperature cannot repair a wrong base rate: apply shift_prior first, or pass bias=True.{clip}",
-            "wrong_way",
-        )

@@ -191,9 +191,6 @@ class Offer:
     def _gain(self, risk: Floats | Integers) -> Floats:
         return risk * np.multiply(self.value, self.save_rate) - self.cost
 
-    def _require_same_customers(self, given: dict[str, Any], arrays: dict[str, Any]) -> None:
-        require_same_rows(**given, **self._columns)
-
 
 def _read_term(term: Any, name: str) -> float | Floats:
     values = read_probabilities(term, name) if name == "save_rate" else as_written(term, name, 1000)

@@ -63,13 +63,13 @@ def auc(
 
     level = read_probability(confidence_level, "confidence_level", interior=True)
     rivals = {"y_prob": y_prob}
-    sides, [(high, low)] = _read_sides(y_true, rivals, sample_weight, clusters, labels=labels, pos_label=pos_label)
+    sides, [scores] = _read_sides(y_true, rivals, sample_weight, clusters, labels=labels, pos_label=pos_label)
     if sides[0].is_plain:  # rows that are all alike need not be put back in their order
-        high.sort()
-        low.sort()
-        placements = _placements_in_order(high, low, sides[0].weight, sides[1].weight)
+        for each in scores:
+            each.sort()
+        placements = _placements_in_order(scores[0], scores[1], sides[0].weight, sides[1].weight)
     else:
-        placements = _placements(high, low, *sides)
+        placements = _placements(scores, sides)
     value, error, size = _mean_placement(sides, placements)
     if error == 0 and value in (0, 1):
         # So many separate pairs are all in order with a chance of at most the true AUC to the power of their number.
@@ -118,7 +118,7 @@ def compare_auc(
     level = read_probability(confidence_level, "confidence_level", interior=True)
     rivals = {"first": first, "second": second}
     sides, (one, two) = _read_sides(y_true, rivals, sample_weight, clusters, labels=labels, pos_label=pos_label)
-    gaps = [a - b for a, b in zip(_placements(*one, *sides), _placements(*two, *sides), strict=True)]
+    gaps = [a - b for a, b in zip(_placements(one, sides), _placements(two, sides), strict=True)]
     difference, error, size = _mean_placement(sides, gaps)
     if error == 0 and abs(difference) < _ROUNDING:
         return Comparison(0.0, (0.0, 0.0), 1.0, 0.0, level, higher_is_better=True)
@@ -158,11 +158,12 @@ def _side(sample: Sample, rows: Mask) -> Sample:
     return Sample(weight / weight.sum(), cluster, count, sample.is_weighted)
 
 
-def _placements(high: Floats, low: Floats, events: Sample, others: Sample) -> list[Floats]:
+def _placements(scores: list[Floats], sides: list[Sample]) -> list[Floats]:
     """Return the placements of the events and of the non-events, in the order of the rows, from their scores."""
+    high, low = scores
     i, j = high.argsort(), low.argsort()
     of_events, of_others = np.empty(len(i)), np.empty(len(j))
-    of_events[i], of_others[j] = _placements_in_order(high[i], low[j], events.weight[i], others.weight[j])
+    of_events[i], of_others[j] = _placements_in_order(high[i], low[j], sides[0].weight[i], sides[1].weight[j])
     return [of_events, of_others]
 
 

@@ -54,9 +54,8 @@ def _side_by_side(columns: Mapping[Any, Any]) -> pd.DataFrame:
     table = {}
     for name, column in columns.items():
         cells = column if isinstance(column, np.ndarray | pd.Series) else np.fromiter(column, object)
-        table[name] = (
-            cells if pd.isna(cells).any() else pd.Series(cells).infer_objects().array
-        )  # or ids would be rounded
+        # Beside a blank, ids would become floats and be rounded.
+        table[name] = cells if pd.isna(cells).any() else pd.Series(cells).infer_objects().array
     return pd.DataFrame(table).reset_index(drop=True)
 
 

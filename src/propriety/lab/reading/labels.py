@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pyarrow.compute as pc
@@ -18,24 +18,31 @@ from propriety.lab.words import counted, folded, listed, shown
 
 
 class Words:
-    """Gathers one column of words, a batch at a time."""
+    """A column of words, without the spaces around them, which can name the rows that hold them."""
 
-    def __init__(self) -> None:
-        self.code: dict[str, int] = {}
-        self._parts: list[Integers] = []
+    def __init__(self, coded: Column, source: Source, lines: Integers) -> None:
+        self.source, self.lines = source, lines
+        coded = coded.combine_chunks()
+        raw = Levels(coded.dictionary.to_pylist(), coded.indices.to_numpy()).used()
+        levels = raw.renamed(list(map(tidied, raw.names)))
+        self.names, self.codes = levels.names, levels.codes
 
-    def add(self, text: Column) -> None:
-        """Read some more of the column."""
-        coded = text.combine_chunks().dictionary_encode()
-        codes = [self.code.setdefault(word, len(self.code)) for word in coded.dictionary.to_pylist()]
-        self._parts.append(np.array(codes, np.int32)[coded.indices.to_numpy()])
+    def rows_with(self, names: Container[str]) -> Mask:
+        """Tell which rows hold any of these words."""
+        return np.array([name in names for name in self.names])[self.codes]
 
-    def levels(self, which: Any) -> Levels:
-        """Return some rows of the column, without the spaces around their words."""
-        codes = np.concatenate(self._parts)
-        raw = Levels(tuple(self.code), codes[which])
-        raw = raw if len(raw.codes) == len(codes) else raw.used()
-        return raw.renamed([tidied(name) for name in raw.names])
+    def refuse(self, name: str, problem: str) -> NoReturn:
+        """Raise a `ValueError` about the first row that holds this word."""
+        self.source.refuse(self.lines[self.rows_with([name]).argmax()], problem)
+
+    def refuse_all(self, names: Container[str], problem: str, remedy: str) -> None:
+        """Refuse the first row that holds any of these words, and count the others."""
+        self.source.require(self.rows_with(names), self.lines, problem, remedy)
+
+    def caution(self, names: Container[str], problem: str, kind: str) -> None:
+        """Warn of the rows that hold any of these words."""
+        rows = self.rows_with(names)
+        self.source.caution(self.lines[rows.argmax()], f"{problem} ({counted(int(rows.sum()), 'row')}).", kind)
 
 
 def tidied(text: str) -> str:
@@ -57,62 +64,42 @@ def _plain(text: str) -> str:
     return re.sub(r"(?<=\w)\.$|(?<=\d)\.0$", "", folded(text))
 
 
-def rows_with(column: Levels, name: Any) -> Mask:
-    """Tell which rows have this level."""
-    return column.codes == column.names.index(name)
+def read_segments(column: Words, name: str, known: Sequence[Any], unseen: str | None) -> Levels:
+    """Make one level of spellings such as East and EAST: the `known` level that they spell, or else the commonest.
 
-
-def read_segments(column: Levels, source: Source, lines: Integers, name: str, known: Sequence[Any] = ()) -> Levels:
-    """Make one level of spellings such as East and EAST: the `known` level that they spell, or else the commonest."""
+    Any other level is refused if `unseen` is "error", gets a caution if it is "ignore", and passes if it is None.
+    """
     texts: dict[str, list[Any]] = defaultdict(list)
     others: dict[str, list[Any]] = defaultdict(list)  # numbers and truth values, which match however they are written
     for level in known:
         (texts[_plain(level)] if isinstance(level, str) else others[gist(str(level))]).append(level)
     spelling: dict[Any, str] = {}  # of each level
-    chosen, levels = {}, {}
+    chosen, levels, where = {}, {}, f"the column {shown(name)}"
     for text in (column.names[i] for i in np.argsort(-np.bincount(column.codes), kind="stable")):
         exact = [level for level in texts[_plain(text)] if tidied(level) == text]
         found = (exact or texts[_plain(text)]) + others[gist(text)]
         first = chosen[text] = spelling.setdefault((repr(found[0]),) if found else _plain(text), text)
-        levels[first] = found[0] if found else first
         if len(found) > 1:
-            source.refuse(
-                lines[rows_with(column, text).argmax()],
-                f"{shown(text)} in the column {shown(name)} could be the level {found[0]!r} or {found[1]!r}. Spell it "
-                "as the map does, or make the map again with levels that differ as text.",
-            )
+            remedy = "Spell it as the map does, or make the map again with levels that differ as text."
+            column.refuse(text, f"{shown(text)} in {where} could be the level {found[0]!r} or {found[1]!r}. {remedy}")
         if _plain(first) != _plain(text):
-            source.refuse(
-                lines[rows_with(column, text).argmax()],
-                f"both {shown(text)} and {shown(first)} in the column {shown(name)} could be the level {found[0]!r}. "
-                "Spell it in one way.",
-            )
-    if (respelt := np.array([chosen[text] != text for text in column.names])[column.codes]).any():
-        source.caution(
-            lines[respelt.argmax()],
-            f"in the column {shown(name)}, spellings that differ only as East, EAST and East. do were taken for one "
-            f"group ({counted(int(respelt.sum()), 'row')}).",
-            "spelling",
-        )
-    joined = column.renamed([chosen[text] for text in column.names])
-    return Levels(tuple(levels[text] for text in joined.names), joined.codes)
-
-
-def check_seen(column: Levels, source: Source, lines: Integers, name: str, known: Sequence[Any], unseen: str) -> None:
-    """Refuse a level that a map never saw, or let it pass with a caution."""
-    seen = set(map(repr, known))
-    if new := [level for level in column.names if repr(level) not in seen]:
-        strange = np.array([repr(level) not in seen for level in column.names])[column.codes]
-        if unseen == "error":
-            problem = f"the column {shown(name)} has {listed(new, 3)}, which the map never saw"
-            remedy = "Mend the cell, or set `unseen='ignore'` to give such rows no shift of their own."
-            source.require(strange, lines, problem, f"It knows {listed(map(str, known))}. {remedy}")
-        source.caution(
-            lines[strange.argmax()],
-            f"the column {shown(name)} has a group which the map never saw. Such rows got no shift of their own "
-            f"({counted(int(strange.sum()), 'row')}).",
-            "unseen",
-        )
+            problem = f"both {shown(text)} and {shown(first)} in {where} could be the level {found[0]!r}"
+            column.refuse(text, f"{problem}. Spell it in one way.")
+        if found:
+            levels[text] = found[0]
+    if respelt := {text for text in chosen if chosen[text] != text}:
+        problem = f"in {where}, spellings that differ only as East, EAST and East. do were taken for one group"
+        column.caution(respelt, problem, "spelling")
+    new = {text: chosen[text] for text in column.names if text not in levels}
+    if new and unseen == "error":
+        problem = f"{where} has {listed(dict.fromkeys(new.values()), 3)}, which the map never saw"
+        remedy = "Mend the cell, or set `unseen='ignore'` to give such rows no shift of their own."
+        column.refuse_all(new, problem, f"It knows {listed(map(str, known))}. {remedy}")
+    if new and unseen == "ignore":
+        problem = f"{where} has a group which the map never saw. Such rows got no shift of their own"
+        column.caution(new, problem, "unseen")
+    joined = Levels(column.names, column.codes).renamed([chosen[text] for text in column.names])
+    return Levels(tuple(levels.get(text, text) for text in joined.names), joined.codes)
 
 
 def numbered(text: Column) -> tuple[Integers, Mask]:

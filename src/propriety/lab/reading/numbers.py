@@ -79,8 +79,8 @@ class Numbers:
 
 def check_scores(
     column: Numbers, scores: Floats, lines: Integers, decimal: str | None, *, skip_unscored: bool, logits: bool
-) -> Floats:
-    """Return probabilities or log-odds, or NaN where a score may be missing."""
+) -> None:
+    """Refuse all but probabilities or log-odds, and NaN where a score may be missing. Mend rounding in place."""
     source, missing = column.source, np.isnan(scores)
     column.first = {kind: first for kind, first in column.first.items() if first[0] <= lines[-1]}  # not a total's
     if decimal is not None and (other := "," if decimal == "." else ".") in column.first:
@@ -93,7 +93,7 @@ def check_scores(
     if "%" in column.first and "bare" in column.first:
         column.refuse("bare", "has no % sign, but others have. Write every score in the same way.")
     if logits:
-        return scores
+        return
     if (outside := (scores < -_ROUNDING) | (scores > 1 + _ROUNDING)).any():
         top = 100 if column.percent or "%" in column.first else 1
         otherwise = f"Otherwise mend it, or check `{column.setting}`."
@@ -104,7 +104,7 @@ def check_scores(
             remedy = f"If the scores are percentages, set `percent=True`. {otherwise}"
         problem = f"the {column.noun} {top * scores[outside][0]:.12g} is not between 0 and {top}"
         source.require(outside, lines, problem, remedy)
-    return scores.clip(0, 1, out=scores)  # by no more than rounding
+    scores.clip(0, 1, out=scores)  # by no more than rounding
 
 
 def check_units(column: Numbers, scores: Floats, logits: bool) -> None:

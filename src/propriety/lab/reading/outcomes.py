@@ -2,18 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
 import numpy as np
 
 from propriety._inputs.arrays import Floats, Integers
 from propriety._warning import warn
 from propriety.lab.reading.cells import MISSING
-from propriety.lab.reading.labels import gist, rows_with, tidied
-from propriety.lab.reading.source import Source
-from propriety.lab.table import Levels
+from propriety.lab.reading.labels import Words, gist, tidied
+from propriety.lab.settings import Settings
 from propriety.lab.words import listed, shown
 
 LEFT_OUT = -1.0
@@ -25,17 +22,7 @@ _NO_OUTCOME = re.compile(
 )
 
 
-class Vocabulary(NamedTuple):
-    """What the user has said of the words."""
-
-    event: str | None = None
-    non_event: str | None = None
-    unknown: str = ""
-    leave_out: Sequence[str] = ()
-    followed: bool = False  # over time, so that a row with no event is taken to have been lost then
-
-
-def read_outcomes(column: Levels, source: Source, lines: Integers, said: Vocabulary) -> Floats:
+def read_outcomes(column: Words, said: Settings) -> Floats:
     """Return 1 for the event, 0 for its absence, NaN if it is not yet known, and `LEFT_OUT`."""
     words = [_meaning(name) for name in column.names]
     meanings = _of_no_outcome(said)
@@ -46,7 +33,7 @@ def read_outcomes(column: Levels, source: Source, lines: Integers, said: Vocabul
     others = {word: name for word, name in zip(words, column.names, strict=True) if word not in meanings}
     if len(others) == 1 and None in (event, non_event) and (event in words or non_event in words):
         meanings[others.popitem()[0]] = float(event is None)
-    elif others and non_event is None and event in words and not said.followed:
+    elif others and non_event is None and event in words and said.horizon is None:
         if not (doubtful := _doubtful(others, event, words, np.bincount(column.codes))):
             warn(f"The event is one outcome against the rest: {listed(others.values(), 6)}.", kind="the rest")
             meanings |= dict.fromkeys(others, 0.0)
@@ -60,27 +47,28 @@ def read_outcomes(column: Levels, source: Source, lines: Integers, said: Vocabul
                 "for the event not to happen, give `event` alone, or make a column of 1 and 0. Only if the score "
                 f"takes it for granted that this does not happen, as with a void game, set `leave_out={name!r}`."
             )
-            if said.followed:
+            if said.horizon is not None:
                 remedy = (
                     "With `horizon`, a row with no event counts as lost while still at risk. That would overstate the "
                     "risk if this outcome rules the event out, as another cause of death does. Make a column of 1 and "
                     "0, in which such a row has 0 and a time of at least the horizon."
                 )
         problem = f"the outcome {shown(name)} is not clearly the event or its absence"
-        source.require(rows_with(column, name), lines, problem, f"The column holds {listed(column.names, 6)}. {remedy}")
+        column.refuse_all([name], problem, f"The column holds {listed(column.names, 6)}. {remedy}")
     numbers = np.array([meanings[word] for word in words])
-    if 1 in numbers and 0 not in numbers and (waiting := np.isnan(numbers)[column.codes]).any():
-        blank = column.names[column.codes[waiting.argmax()]]
-        source.refuse(
-            lines[waiting.argmax()],
+    if 1 in numbers and 0 not in numbers and (waiting := np.isnan(numbers)).any():
+        blank = column.names[waiting.argmax()]
+        column.refuse(
+            blank,
             f"the outcome {shown(blank)} is read as not yet known, but then every known outcome is the event. If it "
             f"means that the event did not happen, set `non_event={blank!r}`. Otherwise drop `outcome_column`.",
         )
     return numbers[column.codes]
 
 
-def read_classes(column: Levels, source: Source, lines: Integers, said: Vocabulary, classes: Sequence[str]) -> Floats:
+def read_classes(column: Words, said: Settings) -> Floats:
     """Return each row's class as its place among `classes`, NaN if it is not yet known, and `LEFT_OUT`."""
+    classes = list(said.classes or ())
     meanings, numbers = _of_no_outcome(said), []
     for name in column.names:
         found = [i for i, each in enumerate(classes) if tidied(each) == name]
@@ -88,7 +76,7 @@ def read_classes(column: Levels, source: Source, lines: Integers, said: Vocabula
         if len(found) != 1 and _meaning(name) not in meanings:
             remedy = f"Mend it, add it to `classes`, or if it means not yet known set `unknown={name!r}`."
             problem = f"the outcome {shown(name)} is not one of the classes {listed(classes, 6)}"
-            source.require(rows_with(column, name), lines, problem, remedy)
+            column.refuse_all([name], problem, remedy)
         if found and meanings.get(_meaning(name)) == LEFT_OUT:
             raise ValueError(
                 f"`leave_out` names the class {name!r}, which would make the others seem too low. Drop it."
@@ -97,7 +85,7 @@ def read_classes(column: Levels, source: Source, lines: Integers, said: Vocabula
     return np.array(numbers, float)[column.codes]
 
 
-def _of_no_outcome(said: Vocabulary) -> dict[str, float]:
+def _of_no_outcome(said: Settings) -> dict[str, float]:
     waiting = dict.fromkeys([*MISSING, _meaning(said.unknown)], np.nan)
     return waiting | dict.fromkeys(map(_meaning, said.leave_out), LEFT_OUT)
 

@@ -11,10 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from dateutil import parser
 
-from propriety._inputs.arrays import Integers
 from propriety.lab.reading.cells import MISSING, Column, as_text, holds
-from propriety.lab.reading.labels import rows_with
-from propriety.lab.reading.source import Source
+from propriety.lab.reading.labels import Words
 from propriety.lab.table import Levels
 from propriety.lab.words import folded, shown
 
@@ -37,13 +35,13 @@ def without_times(cells: Column) -> Column:
     return pc.replace_substring_regex(text, r"(\d),?[T ]+\d\d?:\d\d.*", r"\1") if holds(text, ":").any() else text
 
 
-def read_periods(column: Levels, source: Source, lines: Integers, date_format: str | None) -> Levels:
+def read_periods(column: Words, date_format: str | None) -> Levels:
     """Return the periods with the earliest as level 0, and a blank as -1. Dates are renamed as 2025-01-31."""
     filled = [i for i, name in enumerate(column.names) if folded(name) not in MISSING]
     texts = [column.names[i] for i in filled]
 
     def refuse(which: int, problem: str) -> NoReturn:
-        source.refuse(lines[rows_with(column, texts[which]).argmax()], f"the period {shown(texts[which])} {problem}")
+        column.refuse(texts[which], f"the period {shown(texts[which])} {problem}")
 
     keys, names = _keys(texts, date_format, refuse) if texts else ([], [])
     ordered = tuple(dict.fromkeys(names[i] for i in np.argsort(keys, kind="stable")))

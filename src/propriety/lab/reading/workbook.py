@@ -40,12 +40,10 @@ class Workbook(Source):
         self._above, grid = layout.skip_rows + found + 1, self._sheets(sheet)[sheet]
         self._grid = grid[self._above :]
         self.header = (top[found] + [""] * (width := max(map(len, grid))))[:width]
-        self._unstored: dict[int, int] = {}  # a row for each column that has such a formula
-        if any(cell == (None, "?") for row in self._grid for cell in row):
-            formulas = self._sheets(sheet, formulas=True)[sheet][self._above :]
-            for line, (values, written) in enumerate(zip(self._grid, formulas, strict=True), self._above + 1):
-                lacking = [i for i, cell in enumerate(values) if cell == (None, "?") and written[i][0] is not None]
-                self._unstored = dict.fromkeys(lacking, line) | self._unstored
+        unsure = [(r, i) for r, row in enumerate(self._grid) for i, cell in enumerate(row) if cell == (None, "?")]
+        formulas = self._sheets(sheet, formulas=True)[sheet][self._above :] if unsure else []
+        # For each column, the first row with a formula that was never worked out.
+        self._unstored = {i: self._above + 1 + r for r, i in reversed(unsure) if formulas[r][i][0] is not None}
         if not all(str(value).isascii() for row in grid for value, _ in row):
             self.dialect.start = "\ufeff"  # without which Excel misreads UTF-8
 

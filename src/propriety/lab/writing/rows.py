@@ -1,7 +1,6 @@
 """The user's own rows, written back with our columns after them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,26 +22,22 @@ _NUMBER = r"^\s*[+-]\p{Sc}?[\d.,]*(\d[eE][+-]?\d+)?[\s\pZ]*[%\p{Sc}]?\s*$"  # a 
 
 def write_list(path: Path, source: Source, lines: Integers, added: Added) -> int:
     """Write the rows on these lines, in that order, as CSV. Return how many cells gained an apostrophe."""
-    return _write_csv(path, source, _with_ours([source.cells_at(lines)], added), added)
+    return _write_csv(path, source, _with_ours(source, [source.cells_at(lines)], added), added)
 
 
 def write_copy(path: Path, source: Source, added: Added, progress: Callable[[str], None]) -> int:
     """Write every row as CSV or Parquet, with ours blank where they are NaN or run out. Return as `write_list` does."""
-    pieces = _with_ours((cells for _, cells in source.batches(to_copy=True)), added, progress)
+    pieces = _with_ours(source, (cells for _, cells in source.batches(to_copy=True)), added, progress)
     if path.suffix.lower() not in (".parquet", ".pq"):
         return _write_csv(path, source, pieces, added)
     from pyarrow import parquet
 
     if len(set(source.header)) < len(source.header):
         raise ValueError(f"Two columns of {source.name} have one name, or none. Rename them, or write CSV.")
-    with ExitStack() as stack:
-        writer = None
-        for cells, ours in pieces:
-            own = [each.with_name(name) for each, name in zip(cells.schema, source.header, strict=True)]
-            new = [pa.field(name, column.type) for name, column in zip(added, ours, strict=True)]
-            schema = pa.schema([*own, *new], cells.schema.metadata)
-            writer = writer or stack.enter_context(parquet.ParquetWriter(path, schema))
-            writer.write_table(pa.table([*cells.columns, *ours], schema=schema))
+    first = next(pieces)
+    with parquet.ParquetWriter(path, first.schema) as writer:
+        for cells in chain([first], pieces):
+            writer.write_table(cells)
     return 0
 
 
@@ -63,24 +58,25 @@ def new_name(name: str, taken: Iterable[str]) -> str:
 
 
 def _with_ours(
-    pieces: Iterable[Any], added: Added, progress: Callable[[str], None] = lambda _: None
-) -> Iterator[tuple[Any, list[Column]]]:
+    source: Source, pieces: Iterable[Any], added: Added, progress: Callable[[str], None] = lambda _: None
+) -> Iterator[Any]:
     done = 0
     for cells in pieces:
-        ours = [pa.array(values[done : done + len(cells)], from_pandas=True) for values, _ in added.values()]
-        yield cells, [pa.chunked_array([each, pa.nulls(len(cells) - len(each), each.type)]) for each in ours]
+        cells = cells.rename_columns(source.header).replace_schema_metadata(cells.schema.metadata)
+        for name, (values, decimals) in added.items():
+            ours = pa.array(values[done : done + len(cells)], from_pandas=True)
+            ours = pa.chunked_array([ours, pa.nulls(len(cells) - len(ours), ours.type)])
+            cells = cells.append_column(name, ours if decimals is None else ours.cast(pa.decimal256(76, decimals)))
+        yield cells
         progress(f"Writing: {(done := done + len(cells)):,} rows")
 
 
-def _write_csv(path: Path, source: Source, pieces: Iterable[tuple[Any, list[Column]]], added: Added) -> int:
+def _write_csv(path: Path, source: Source, pieces: Iterable[Any], added: Added) -> int:
     dialect, guarded = source.dialect, 0
     separator = ";" if dialect.decimal == "," and len(source.header) == 1 else dialect.separator
     special = rf'["\r\n\x{{{ord(separator):x}}}]'
     header = [pa.chunked_array([[name]]) for name in [*source.header, *added]]
-    rows = (
-        [*map(as_text, cells.columns), *map(_digits, ours, added.values(), [dialect.decimal] * len(ours))]
-        for cells, ours in pieces
-    )
+    rows = (_texts(cells, len(source.header), dialect.decimal) for cells in pieces)
     with path.open("w", encoding=dialect.encoding, newline="") as file:
         file.write(dialect.start)
         for columns in chain([header], rows):
@@ -102,7 +98,7 @@ def _matches(text: Column, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(text, pattern).to_numpy()
 
 
-def _digits(values: Column, column: tuple[Any, int | None], mark: str) -> Column:
-    if (decimals := column[1]) is not None:
-        values = values.cast(pa.decimal256(76, decimals))
-    return pc.replace_substring(values.cast(pa.string()).fill_null(""), ".", mark)
+def _texts(cells: Any, own: int, decimal: str) -> list[Column]:
+    """Write each column as text. Those after the user's `own` get the user's decimal mark."""
+    ours = [pc.replace_substring(each.cast(pa.string()).fill_null(""), ".", decimal) for each in cells.columns[own:]]
+    return [*map(as_text, cells.columns[:own]), *ours]

@@ -119,6 +119,13 @@ def test_parquet_keeps_its_types_and_as_csv_loses_nothing(applied):
     assert (first[:-1], second[:-1]) == (expected, ["0.5", "", r"\x00\xff", "[]", "", "", "", "", ""])
 
 
+@pytest.mark.parametrize("out", ["out.xlsx", "out.xlsb", "out.jsonl", "out.ndjson"])
+def test_csv_is_not_written_under_the_name_of_another_kind(applied, tmp_path, out):
+    (tmp_path / "in.csv").write_text("score\n0.5\n")
+    with pytest.raises(ValueError, match=r"ends in \.csv or \.parquet"):
+        applied("in.csv", out)
+
+
 def test_a_workbook_is_copied_as_its_user_sees_it(applied):
     book = openpyxl.Workbook()
     for row in (["zip", "score", "note", "ok", "day"], [2134, 0.8, "#N/A", True, datetime.date(2025, 1, 31)]):

@@ -21,7 +21,7 @@ from propriety.lab.writing import about_guarded, new_name, protect, write_copy, 
 def apply(saved_map: Path, file: Path, out: Path, settings: Settings, *, overwrite: bool, progress: Progress) -> int:
     """Write the file's own columns and ours. Return the number of rows."""
     protect([out], [saved_map, file])
-    if out.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".gz", ".zip"):
+    if out.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".json", ".jsonl", ".ndjson", ".gz", ".zip"):
         raise ValueError(f"--out ends in {out.suffix}. Give it a name that ends in .csv or .parquet.")
     if out.exists() and not out.is_file():
         raise ValueError(f"{out.as_posix()} is no ordinary file, so it cannot be replaced. Choose another --out.")

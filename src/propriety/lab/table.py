@@ -62,6 +62,8 @@ class Rows:
         return len(self.scores)
 
     def __getitem__(self, which: Mask | Integers) -> "Rows":
+        if which.dtype == bool and which.all():
+            return self
         which = np.flatnonzero(which) if which.dtype == bool else which  # a mask is slower to use many times
 
         def taken(member: Any) -> Any:
@@ -81,6 +83,11 @@ class Rows:
         """How many rows have the event."""
         return int(np.count_nonzero(self.outcomes == 1))
 
+    @property
+    def counted(self) -> Mask | slice:
+        """Selects the rows that count, which is all but those of weight 0."""
+        return slice(None) if self.weights is None else self.weights > 0
+
     @cached_property
     def rarer(self) -> int:
         """How many rows that count lack the commonest outcome, which decides how much they can teach."""
@@ -88,8 +95,7 @@ class Rows:
 
     def rarer_among(self, known: Mask) -> int:
         """Return the same for some of the rows with an outcome."""
-        counted = self.outcomes.compress(known if self.weights is None else known & (self.weights > 0))
-        counts = np.bincount(counted.astype(int), minlength=1)
+        counts = np.bincount(self.outcomes[self.counted].compress(known[self.counted]).astype(int), minlength=1)
         return int(counts.sum() - counts.max())
 
     @property

@@ -55,8 +55,7 @@ class Calibration:
 
 def can_diagnose(rows: Rows) -> bool:
     """Tell whether there are two rows, in two clusters, that count: one says nothing about noise."""
-    units = rows.places if rows.clusters is None else rows.clusters
-    units = units if rows.weights is None else units[rows.weights > 0]
+    units = (rows.places if rows.clusters is None else rows.clusters)[rows.counted]
     return len(units) > 1 and bool(units.min() < units.max())
 
 
@@ -87,13 +86,12 @@ def diagnose(rows: Rows, forecast: Floats, seed: int, level: float = LEVEL) -> C
     else:
         blind = doubts or np.isnan(check.p_value) or rows.rarer < _ENOUGH_EVENTS
         verdict = "too few to tell" if blind else "no fault found"
-    impossible = forecast == 1 - rows.outcomes
     return Calibration(
         verdict=verdict,
         p_value=check.p_value,
         mean=rows.mean(forecast),
         rate=rows.mean(rows.outcomes),
-        certain_and_wrong=int(np.count_nonzero(impossible if rows.weights is None else impossible * rows.weights)),
+        certain_and_wrong=int(np.count_nonzero((forecast == 1 - rows.outcomes)[rows.counted])),
         observed_over_expected=figure(check.observed_over_expected),
         intercept=figure(check.intercept),
         slope=figure(check.slope),
@@ -144,8 +142,7 @@ def _own_gaps(
             mended = pr.fit_beta(rows.outcomes, forecast, sample_weight=rows.weights, clip=1e-9)(forecast)
     except pr.FitError:
         mended = np.full(len(rows), rows.mean(rows.outcomes))
-    counted = slice(None) if rows.weights is None else rows.weights > 0
-    read = [read_column(levels.codes[counted], key) for key, levels in columns.items()]
+    read = [read_column(levels.codes[rows.counted], key) for key, levels in columns.items()]
     found, _, _ = take_looks(Measurer.of(rows.outcomes, mended, **rows.design), read, np.random.default_rng(seed))
     for (key, levels), column, p_values in zip(columns.items(), read, found, strict=False):
         if off := {code for code, p_value in zip(column.levels, p_values, strict=True) if p_value <= level}:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from propriety._inputs.arrays import Floats, Mask
+from propriety._inputs.arrays import Floats, Integers, Mask
 from propriety.lab.findings.follow_up import by_horizon
 from propriety.lab.table import Rows, Table
 
@@ -57,10 +57,9 @@ def split(table: Table, horizon: float | None = None) -> Cohort:
     """Set apart the rows with an outcome. Ids that repeat among them are their clusters, unless others are named."""
     rows = table.rows
     known = ~np.isnan(rows.outcomes)
-    first = _first_unfinished(rows, known)
-    early = (
-        np.zeros(len(rows), bool) if first is None or rows.periods is None else known & (rows.periods.codes >= first)
-    )
+    early, waiting_from = np.zeros(len(rows), bool), None
+    if rows.periods is not None and (first := _first_unfinished(rows.periods.codes, known)) is not None:
+        early, waiting_from = known & (rows.periods.codes >= first), rows.periods.names[first]
     past, waiting = rows[known & ~early], rows[~known]
     by_id = past.clusters is None and past.ids is not None and bool(np.bincount(past.ids, minlength=1).max() > 1)
     periods = past.periods.used() if past.periods is not None and len(past) else None
@@ -75,7 +74,7 @@ def split(table: Table, horizon: float | None = None) -> Cohort:
         left_out=table.left_out,
         rescaled=table.rescaled,
         early=int(early.sum()),
-        waiting_from=None if first is None or rows.periods is None else rows.periods.names[first],
+        waiting_from=waiting_from,
         lost=lost,
         clusters=None if past.clusters is None else int(np.count_nonzero(np.bincount(past.clusters))),
         clustered_by_id=by_id,
@@ -89,15 +88,13 @@ def headline_probability(forecast: Floats) -> Floats:
     return forecast if forecast.ndim == 1 else forecast.max(axis=1)
 
 
-def _first_unfinished(rows: Rows, known: Mask) -> int | None:
+def _first_unfinished(periods: Integers, known: Mask) -> int | None:
     """Find where the last periods begin that lack clearly more outcomes than is usual.
 
     Events tend to be recorded first, so the outcomes that such a period does have are no fair sample of it.
     """
-    if rows.periods is None:
-        return None
-    dated = rows.periods.codes >= 0
-    sizes, blanks = (np.bincount(rows.periods.codes[dated], each) for each in (None, ~known[dated]))
+    dated = periods >= 0
+    sizes, blanks = (np.bincount(periods[dated], each) for each in (None, ~known[dated]))
     begun, first = np.flatnonzero(blanks < sizes), None
     shares = blanks[begun] / sizes[begun]
     for place in range(len(begun) - 1, 0, -1):
@@ -109,16 +106,12 @@ def _first_unfinished(rows: Rows, known: Mask) -> int | None:
 
 
 def _about_scores(past: Rows, waiting: Rows) -> dict[str, Any]:
-    mean = _mean_and_error(waiting if len(waiting) else past)[0]
-    return {"present_mean": mean, "waiting_differ": _differ(past, waiting)}
-
-
-def _differ(past: Rows, waiting: Rows) -> bool:
-    """Tell whether the mean scores differ by over a tenth, and by more than chance."""
-    if min(len(past), len(waiting)) < _FEWEST_TO_COMPARE:
-        return False
-    (then, one), (now, other) = _mean_and_error(past), _mean_and_error(waiting)
-    return abs(now - then) > max(3 * math.hypot(one, other), 0.1 * then)
+    """Find the mean score of the rows to act on. Is it over a tenth from the past's, and by more than chance?"""
+    present, differ = waiting if len(waiting) else past, False
+    if min(len(past), len(waiting)) >= _FEWEST_TO_COMPARE:
+        (then, one), (now, other) = _mean_and_error(past), _mean_and_error(waiting)
+        differ = abs(now - then) > max(3 * math.hypot(one, other), 0.1 * then)
+    return {"present_mean": present.mean(headline_probability(present.scores)), "waiting_differ": differ}
 
 
 def _mean_and_error(rows: Rows) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -51,12 +52,14 @@ class Group:
 
 def summarise(rows: Rows, forecast: Floats, levels: Levels) -> dict[int, Group]:
     """Return, by code, each group that has rows that count. The rate of a small one is withheld."""
-    weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-    terms = (weights > 0, weights, weights * forecast, weights * rows.outcomes)
-    sizes, *totals = (np.bincount(levels.codes, each) for each in terms)
+    codes, weights = levels.codes.astype(np.intp, copy=False), rows.weights
+    terms: tuple[Any, ...] = (None, None, forecast, rows.outcomes)
+    if weights is not None:
+        terms = (weights > 0, weights, weights * forecast, weights * rows.outcomes)
+    sizes, *totals = (np.bincount(codes, each) for each in terms)
     people = sizes
     if rows.ids is not None and rows.clusters is not None:  # ids may repeat, and twelve rows be one person's
-        pairs = pd.unique((rows.ids.astype(np.int64) * len(sizes) + levels.codes)[weights > 0])
+        pairs = pd.unique((rows.ids.astype(np.int64) * len(sizes) + codes)[rows.counted])
         people = np.bincount(pairs % len(sizes), minlength=len(sizes))
     sums, small = np.array(totals), people < FEWEST_SHOWN
     pooled = np.zeros(len(sizes), int)
@@ -84,7 +87,8 @@ def bands(forecast: Floats, count: int) -> tuple[Levels, list[tuple[float, float
     highs = np.unique(ordered[(np.arange(1, count + 1) * len(ordered) - 1) // count])
     lows = ordered[np.append(0, np.searchsorted(ordered, highs[:-1], side="right"))]
     ends = list(zip(lows.tolist(), highs.tolist(), strict=True))
-    return Levels([f"{low:g} to {high:g}" for low, high in ends], np.searchsorted(highs, forecast)), ends
+    codes = (forecast > highs[:, None]).sum(axis=0, dtype=np.int8)  # among so few ends, quicker than a search
+    return Levels([f"{low:g} to {high:g}" for low, high in ends], codes.astype(np.intp)), ends
 
 
 def stretches(periods: Levels) -> Levels:

@@ -10,6 +10,7 @@ from propriety._recalibration.clip import hold
 from propriety.lab.cautions import collected
 from propriety.lab.findings.calibration import Calibration, can_diagnose
 from propriety.lab.findings.classes import diagnose_any
+from propriety.lab.findings.groups import apart_from, stretches
 from propriety.lab.findings.knowledge import Knowledge
 from propriety.lab.findings.numbers import Figure, figure
 from propriety.lab.findings.offer import Terms
@@ -18,6 +19,17 @@ from propriety.lab.table import Rows
 FEWEST_FOR_AN_INTERVAL = 20
 _FEWEST_TO_BE_SURE = 50
 MONEY = "gain_per_1000"
+_VERDICTS = ("worse", "better", "unclear", "too few to tell")  # the first that any measure has is the trial's
+
+
+@dataclass(frozen=True)
+class Tested:
+    """Rows with an outcome, and the probabilities that a map gave them without having seen it."""
+
+    rows: Rows
+    repaired: Floats
+    latest: Mask | None = None
+    rest: Rows | None = None  # the rows with an outcome that only taught
 
 
 @dataclass(frozen=True)
@@ -27,7 +39,7 @@ class Change:
     before: float
     after: float
     interval: tuple[float, float] | None
-    verdict: str  # "worse", "better", "unclear" or "too few to tell"
+    verdict: str
     everyone: float | None = None  # for money, what making the offer to all would gain
 
 
@@ -57,6 +69,11 @@ def losses(rows: Rows, forecast: Floats, margin: float | None, terms: Terms) -> 
     return found
 
 
+def mean_score(rows: Rows, forecast: Floats, rule: pr.Rule) -> float | None:
+    """Return the mean loss, if there are any rows."""
+    return pr.mean_score(rows.outcomes, forecast, rule=rule, sample_weight=rows.weights) if len(rows) else None
+
+
 def difference(rows: Rows, first: Floats, second: Floats | float, level: float = 0.95) -> Figure:
     """Return the mean of `first` less `second`, with an interval if the rows are enough."""
     other = np.broadcast_to(second, first.shape)
@@ -68,24 +85,23 @@ def difference(rows: Rows, first: Floats, second: Floats | float, level: float =
     return found
 
 
-def judge(test: Rows, repaired: Floats, latest: Mask | None, knowledge: Knowledge, terms: Terms) -> Trial:
+def judge(tested: Tested, knowledge: Knowledge, terms: Terms) -> Trial:
     """Set the scores beside the new probabilities. A repair is worse if any measure is, overall or in `latest`."""
-    before, after = (losses(test, forecast, knowledge.clip, terms) for forecast in (test.scores, repaired))
+    test, latest, forecasts = tested.rows, tested.latest, (tested.rows.scores, tested.repaired)
+    before, after = (losses(test, forecast, knowledge.clip, terms) for forecast in forecasts)
     measures = {name: _change(name, test, before[name], after[name]) for name in before}
     if (offer := terms.on(test)) is not None:
         measures[MONEY] = replace(measures[MONEY], everyone=1000 * test.mean(offer.expected_gain(test.outcomes)))
-    verdicts = {change.verdict for change in measures.values()}
-    lately = False
-    if "worse" not in verdicts and latest is not None and can_diagnose(last := test[latest]):
-        lately = any(
-            _change(name, last, before[name][latest], after[name][latest]).verdict == "worse" for name in before
-        )
-    verdict = next(word for word in ("worse", "better", "unclear", "too few to tell") if word in verdicts)
-    after_repair = diagnose_any(test, repaired, knowledge.classes, knowledge.seed)
-    doubts = after_repair.doubts
-    if not doubts and test.rarer < _FEWEST_TO_BE_SURE:
-        doubts = [f"The test has only {test.rarer} rows with the rarer outcome."]
-    held = any((hold(forecast, knowledge.clip) != forecast).any() for forecast in (test.scores, repaired))
+    verdict, lately = min((change.verdict for change in measures.values()), key=_VERDICTS.index), False
+    if verdict != "worse" and latest is not None and can_diagnose(last := test[latest]):
+        lately = any(_change(key, last, before[key][latest], after[key][latest]).verdict == "worse" for key in before)
+    found = diagnose_any(test, tested.repaired, knowledge.classes, knowledge.seed)
+    if (rest := tested.rest) is not None:
+        segments = {name: apart_from(found.segments[name], rest, levels) for name, levels in rest.segments.items()}
+        periods = None if rest.periods is None else apart_from(found.periods or [], rest, stretches(rest.periods))
+        found = replace(found, segments=segments, periods=periods)
+    few = [f"The test has only {test.rarer} rows with the rarer outcome."] if test.rarer < _FEWEST_TO_BE_SURE else []
+    held = any((hold(forecast, knowledge.clip) != forecast).any() for forecast in forecasts)
     return Trial(
         verdict="worse" if lately else verdict,
         rows=len(test),
@@ -93,8 +109,8 @@ def judge(test: Rows, repaired: Floats, latest: Mask | None, knowledge: Knowledg
         measures=measures,
         worse_lately=lately,
         log_loss_margin=knowledge.clip if held else None,
-        doubts=doubts,
-        calibration=after_repair,
+        doubts=found.doubts or few,
+        calibration=found,
     )
 
 

@@ -31,24 +31,20 @@ class Knowledge:
     classes: tuple[str, ...] = ()
 
     def settled(self, past: Rows, waiting: Rows) -> "Knowledge":
-        """Fill in `clip`, and `know` if the user knows nothing but any outcomes."""
+        """Fill in `know` if the user knows nothing but any outcomes, and `clip` with the library's usual margin.
+
+        That is kept under 0.001: a map also holds its output by it, and scores in tenths would put it at 0.05.
+        """
         if self.know == "outcomes" and not len(past):
             raise ValueError("`know='outcomes'`, but no row has an outcome. Set `outcome_column`, or change `know`.")
-        know = self.know or ("outcomes" if len(past) else "nothing")
-        return replace(self, know=know, clip=self.clip or self._margin(past, waiting))
-
-    def _margin(self, past: Rows, waiting: Rows) -> float:
-        """Return the library's usual margin, kept from 0.000001 to 0.001.
-
-        A map also holds its output by the margin, and coarse scores such as tenths would put that at 0.05.
-        """
         usual = min(choose_clip(rows.scores) for rows in (past, waiting) if len(rows))
         if self.classes:
-            return float(np.clip(usual, 1e-12, 1e-3 / len(self.classes)))
-        # The margin is also a floor under the probabilities, so it must lie well below a rare event's rate.
-        rates = [rate for rate in (self.trained_rate, self.true_rate) if rate is not None]
-        rates = rates or ([past.mean(past.outcomes)] if past.rarer else [])
-        return min([float(np.clip(usual, 1e-6, 1e-3)), *(min(rate, 1 - rate) / 20 for rate in rates)])
+            clip = float(np.clip(usual, 1e-12, 1e-3 / len(self.classes)))
+        else:  # the margin is also a floor under the probabilities, so it must lie well below a rare event's rate
+            rates = [rate for rate in (self.trained_rate, self.true_rate) if rate is not None]
+            rates = rates or ([past.mean(past.outcomes)] if past.rarer else [])
+            clip = min([float(np.clip(usual, 1e-6, 1e-3)), *(min(rate, 1 - rate) / 20 for rate in rates)])
+        return replace(self, know=self.know or ("outcomes" if len(past) else "nothing"), clip=self.clip or clip)
 
 
 def known_map(knowledge: Knowledge, present: Rows) -> tuple[pr.Recalibration | None, float | None]:

@@ -76,8 +76,7 @@ def _ends_right(rows: Rows, fit: Any, clip: float | None) -> bool:
 def _learn_classes(rows: Rows, knowledge: Knowledge) -> Learnt:
     """Fit a temperature, with a bias for each class if each occurs often enough."""
     classes, codes = knowledge.classes, rows.outcomes.astype(int)
-    counted = codes if rows.weights is None else codes[rows.weights > 0]
-    bias = bool(np.bincount(counted, minlength=len(classes)).min() >= FEWEST_EVENTS)
+    bias = bool(np.bincount(codes[rows.counted], minlength=len(classes)).min() >= FEWEST_EVENTS)
     made = pr.fit_temperature(
         pd.Categorical.from_codes(codes, list(classes)),
         named(rows, classes),

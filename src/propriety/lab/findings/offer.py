@@ -1,6 +1,6 @@
 """Who is on the list, and what that is worth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ class Terms:
 
     cost: float | None = None
     value: float | None = None
-    save_rate: float = 1.0
+    save_rate: float | None = 1.0
     budget: float | None = None
     limit: int | None = None
 
@@ -27,15 +27,10 @@ class Terms:
         return None if amounts["cost"] is None else pr.Offer(**amounts)
 
 
-@dataclass(frozen=True)
-class Mailing:
+@dataclass(frozen=True, kw_only=True)
+class Mailing(Terms):
     """The list. An amount that differs from row to row is None, and with no offer so are all the sums."""
 
-    cost: float | None
-    value: float | None
-    save_rate: float | None
-    budget: float | None
-    limit: int | None
     candidates: int
     mailed: int
     threshold: float | None = None
@@ -77,23 +72,20 @@ def mail(rows: Rows, probability: Floats, terms: Terms, unit: str) -> tuple[Inte
         )
     if len(chosen):
         tied = eligible & (rows.scores == rows.scores[chosen[-1]]) & (merit == merit[chosen[-1]])
-        if tied.sum() > tied[chosen].sum():
-            words = (
-                f"{tied.sum():,} rows share the last score on the list and not all fit, so the file's order decided."
-            )
+        if (count := tied.sum()) > tied[chosen].sum():
+            words = f"{count:,} rows share the last score on the list and not all fit, so the file's order decided."
             warn(words, kind="tie")
     given = {name: None if name in rows.amounts else amount for name, amount in vars(terms).items()}
+    listed = Mailing(**given, candidates=int(eligible.sum()), mailed=len(chosen))
     if offer is None:
-        return chosen, Mailing(**given, candidates=int(eligible.sum()), mailed=len(chosen))
+        return chosen, listed
 
     def total(amounts: Floats | float) -> float:
         return float(np.broadcast_to(amounts, len(rows))[chosen].sum())
 
     spent, at_stake = total(offer.cost), total(probability * offer.value)
-    return chosen, Mailing(
-        **given,
-        candidates=int(eligible.sum()),
-        mailed=len(chosen),
+    return chosen, replace(
+        listed,
         threshold=offer.threshold if not rows.amounts and offer.threshold < 1 else None,
         can_pay=bool(np.any(offer.threshold < 1)),
         paying=int(np.count_nonzero(offer.choose(probability) & eligible)),

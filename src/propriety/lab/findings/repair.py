@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 
 import propriety as pr
-from propriety._inputs.arrays import Floats, Mask
+from propriety._inputs.arrays import Floats
 from propriety._warning import warn
 from propriety.lab.cautions import collected
 from propriety.lab.findings.calibration import Calibration, can_diagnose
 from propriety.lab.findings.classes import diagnose_any
-from propriety.lab.findings.cohort import headline_probability
-from propriety.lab.findings.groups import Group, apart_from, stretches, summarise
-from propriety.lab.findings.judging import Trial, judge
+from propriety.lab.findings.cohort import Cohort, headline_probability
+from propriety.lab.findings.groups import Group, summarise
+from propriety.lab.findings.judging import Tested, Trial, judge
 from propriety.lab.findings.knowledge import Knowledge, known_map, no_change, repaired
 from propriety.lab.findings.learning import FEWEST_EVENTS, Learnt, hold_out, learn
 from propriety.lab.findings.offer import Terms
+from propriety.lab.findings.ranking import Ranking, rank
 from propriety.lab.table import Rows
 
 
@@ -47,19 +48,12 @@ class Repair:
 
 
 @dataclass(frozen=True)
-class Tested:
-    """Rows with an outcome, and the probabilities that a map gave them without having seen it."""
-
-    rows: Rows
-    repaired: Floats
-    latest: Mask | None = None
-    rest: Rows | None = None  # the rows with an outcome that only taught
-
-
-@dataclass(frozen=True)
 class Assessment:
     """All that is found about one model."""
 
+    cohort: Cohort  # with its scores
+    margin: float | None
+    auc: Ranking | None
     calibration: Calibration | None
     repair: Repair
     trial: Trial | None
@@ -79,25 +73,25 @@ def decide(trial: Trial | None, calibration: Calibration | None, *, learnt: bool
     return (True, "scores off") if calibration is not None and calibration.is_off else (False, "no need shown")
 
 
-def assess(past: Rows, present: Rows, knowledge: Knowledge, terms: Terms) -> Assessment:
+def assess(cohort: Cohort, name: str, knowledge: Knowledge, terms: Terms) -> Assessment:
     """Check the scores, try a map, decide, and if a learnt map is to be used fit it again on all the outcomes."""
+    past, present, knowledge = cohort.past, cohort.present, knowledge.settled(cohort.past, cohort.waiting)
     classes, learnt = knowledge.classes, knowledge.know == "outcomes"
+    auc = rank(past, name) if can_diagnose(past) and not classes else None
     calibration = diagnose_any(past, past.scores, classes, knowledge.seed) if can_diagnose(past) else None
-    repair = Repair(str(knowledge.know), trained_rate=knowledge.trained_rate, true_rate=knowledge.true_rate)
+    made, rate = known_map(knowledge, present)
+    repair = Repair(
+        str(knowledge.know), trained_rate=knowledge.trained_rate, true_rate=knowledge.true_rate, estimated_rate=rate
+    )
     method = partial(learn, knowledge=knowledge, steadily_off=bool(calibration and calibration.is_steadily_off))
-    made = None
+    tested = Tested(past, repaired(made, past, classes)) if made is not None and calibration is not None else None
     if learnt:
         repair, tested = _test_the_method(past, method, knowledge, repair)
-    else:
-        made, rate = known_map(knowledge, present)
-        repair = replace(repair, estimated_rate=rate)
-        tested = Tested(past, repaired(made, past, classes)) if made is not None and calibration is not None else None
+    trial = None if tested is None else judge(tested, knowledge, terms)
+    found = Assessment(cohort, knowledge.clip, auc, calibration, repair, trial, tested, None, present.scores)
     if made is None and tested is None:
-        return Assessment(calibration, repair, None, None, None, present.scores)
+        return found
 
-    trial = None if tested is None else judge(tested.rows, tested.repaired, tested.latest, knowledge, terms)
-    if trial is not None and tested is not None and tested.rest is not None:
-        trial = replace(trial, calibration=_discreet(trial.calibration, tested.rest))
     used, reason = decide(trial, calibration, learnt=learnt)
     if used and learnt:
         final = method(past)
@@ -107,13 +101,11 @@ def assess(past: Rows, present: Rows, knowledge: Knowledge, terms: Terms) -> Ass
     repair = replace(repair, used=used, reason=reason)
     if made is None or not used:
         made = no_change(classes)
-        return Assessment(calibration, replace(repair, map=str(made)), trial, tested, made, present.scores)
+        return replace(found, repair=replace(repair, map=str(made)), map=made)
     if len(classes) == 2:  # neither is the event, so one column of scores could be taken for the wrong one
         made = replace(made, _needs_names=tuple(sorted({"column", *made._needs_names})))
     probability = repaired(made, present, classes, "ignore" if knowledge.saved_map is None else knowledge.unseen)
-    return Assessment(
-        calibration, _described(repair, made, past, present, probability), trial, tested, made, probability
-    )
+    return replace(found, repair=_described(repair, made, cohort, probability), map=made, probability=probability)
 
 
 def _test_the_method(
@@ -124,25 +116,21 @@ def _test_the_method(
     held = np.any([test for _, test in folds], axis=0)
     if past.rarer_among(folds[0][0]) < FEWEST_EVENTS or not can_diagnose(rows := past[held]):
         return replace(repair, failure="too few"), None
-    new = np.empty_like(past.scores)
+    new = np.empty_like(rows.scores)
     try:
         with collected():  # whatever matters is said again of the map that is used
             for teach, test in folds:
-                new[test] = repaired((tried := method(past[teach])).map, past[test], knowledge.classes)
+                tried, own = method(past[teach]), test[held]
+                new[own] = repaired(tried.map, rows[own], knowledge.classes)
     except pr.FitError as error:
         return replace(repair, failure=error.reason), None
     first = rows.periods.used().names[0] if how == "last periods" and rows.periods is not None else None
-    latest = folds[-1][1][held] if len(folds) > 1 else None
-    return replace(repair, family=tried.family, first_held_out=first), Tested(rows, new[held], latest, past[~held])
+    latest = own if len(folds) > 1 else None
+    return replace(repair, family=tried.family, first_held_out=first), Tested(rows, new, latest, past[~held])
 
 
-def _discreet(found: Calibration, rest: Rows) -> Calibration:
-    segments = {name: apart_from(found.segments[name], rest, levels) for name, levels in rest.segments.items()}
-    periods = None if rest.periods is None else apart_from(found.periods or [], rest, stretches(rest.periods))
-    return replace(found, segments=segments, periods=periods)
-
-
-def _described(repair: Repair, made: pr.Recalibration, past: Rows, present: Rows, probability: Floats) -> Repair:
+def _described(repair: Repair, made: pr.Recalibration, cohort: Cohort, probability: Floats) -> Repair:
+    past, present = cohort.past, cohort.present
     by_segment = list(dict.fromkeys(column for step in made._steps for column in step.segment_columns))
     words, chance = str(made), headline_probability(probability)
     segments = {name: summarise(present, chance, levels).values() for name, levels in present.segments.items()}
@@ -150,10 +138,10 @@ def _described(repair: Repair, made: pr.Recalibration, past: Rows, present: Rows
         groups = (group for name in by_segment for group in summarise(past, past.scores, past.segments[name]).values())
         if any(group.rate is None for group in groups):  # a small group's shift would tell of its outcomes
             words, segments = f"A {repair.family} map, and then a shift for each group. Only map.json holds them.", {}
-        if new := [
-            name for name in by_segment if not np.isin(present.segments[name].codes, past.segments[name].codes).all()
-        ]:
-            warn(f"Some groups in the column {new[0]!r} have no outcomes yet, so they got no shift.", kind="unseen")
+        for name in by_segment:
+            if not np.isin(present.segments[name].codes, past.segments[name].codes).all():
+                warn(f"Some groups in the column {name!r} have no outcomes yet, so they got no shift.", kind="unseen")
+                break
     scores: Any = [] if by_segment or probability.ndim > 1 else np.quantile(present.scores, [0.1, 0.5, 0.9, 0.99])
     rounded = sorted({float(f"{score:.2g}") for score in scores})
     return replace(

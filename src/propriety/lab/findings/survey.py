@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import propriety as pr
 from propriety._inputs.arrays import Integers
-from propriety.lab.findings.calibration import Calibration, can_diagnose, with_each_segment_measured
+from propriety.lab.findings.calibration import Calibration, with_each_segment_measured
 from propriety.lab.findings.classes import Confusion, confusions, top_label
 from propriety.lab.findings.cohort import Cohort, Counts
-from propriety.lab.findings.judging import Benefit, Trial, benefit
+from propriety.lab.findings.judging import Benefit, Trial, benefit, mean_score
 from propriety.lab.findings.knowledge import Knowledge
 from propriety.lab.findings.offer import Mailing, Terms, mail
-from propriety.lab.findings.ranking import Ranking, rank
+from propriety.lab.findings.ranking import Ranking
 from propriety.lab.findings.repair import Assessment, Repair, assess
 from propriety.lab.findings.rivals import Choice, Model, choose_model, compare_models
 
@@ -63,20 +63,14 @@ def survey(
     cohort: Cohort, question: Question, knowledge: Knowledge, terms: Terms, tell: Callable[[str], None]
 ) -> Findings:
     """Assess each model, choose one, and find the rest about that one."""
-    classes = question.classes
-    margins, ranks, assessed = [], {}, {}
+    classes, assessed = question.classes, {}
     for name in question.models:
         tell(f"Checking and repairing {name}")
-        own = cohort.of_model(name)
-        past, settled = own.past, knowledge.settled(own.past, own.waiting)
-        margins.append(settled.clip)
-        ranks[name] = rank(past, name) if can_diagnose(past) and not classes else None
-        assessed[name] = assess(past, own.present, settled, terms)
+        assessed[name] = assess(cohort.of_model(name), name, knowledge, terms)
     choice = choose_model(cohort.past, assessed) if len(assessed) > 1 else None
     name = question.models[0] if choice is None else choice.name
-    cohort = cohort.of_model(name)
-    past, present, best = cohort.past, cohort.present, assessed[name]
-    models = compare_models(past, assessed, ranks, name, min(filter(None, margins)), terms)
+    best, models = assessed[name], compare_models(cohort.past, assessed, name, terms)
+    past, present = best.cohort.past, best.cohort.present
 
     calibration, benefits = best.calibration, []
     if calibration is not None:
@@ -91,22 +85,20 @@ def survey(
     return Findings(
         rows=len(past),
         events=None if classes else past.events,
-        half_brier=models[list(assessed).index(name)].half_brier,
-        log_loss=pr.mean_score(past.outcomes, past.forecast, rule=pr.log_loss, sample_weight=past.weights)
-        if len(past)
-        else None,
-        auc=ranks[name],
-        table=cohort.counts,
+        half_brier=models[name].half_brier,
+        log_loss=mean_score(past, past.forecast, pr.log_loss),
+        auc=best.auc,
+        table=best.cohort.counts,
         calibration=calibration,
         repair=best.repair,
         test=best.trial,
         offer=mailing,
         net_benefit=benefits,
         confusions=confusions(past, classes) if classes and len(past) else None,
-        models=models,
+        models=list(models.values()),
         choice=choice,
         question=question,
-        cohort=cohort,
+        cohort=best.cohort,
         assessment=best,
         terms=terms,
         chosen=chosen,

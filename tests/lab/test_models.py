@@ -168,6 +168,15 @@ def test_a_horizon_beyond_anyones_or_a_groups_follow_up_is_refused():
         )
 
 
+def test_follow_up_passes_over_rows_of_no_weight():
+    table = cohort(400)
+    settings = {"time_column": "t", "horizon": 5, "segment_column": "ward", "weight_column": "w"}
+    report = run(table.assign(w=(table.ward == "A") * 1), **settings)
+    assert report.numbers["calibration"]["rate"] == pytest.approx(kaplan_meier(table[table.ward == "A"]))
+    with pytest.raises(ValueError, match="Nobody in the group 'B' was followed beyond 2"):
+        run(table.assign(w=((table.ward == "A") | (table.t < 3)) * 1), **settings)
+
+
 def test_a_page_with_no_offer_has_no_shop_in_it():
     report = run(cohort(600), time_column="t", horizon=5, title="Five-year <risk>", event_name="relapse", threshold=0.2)
     assert not re.search("offer|customer|mail|money", re.sub("<img.*?>", "", report._page()))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 import propriety as pr
 from propriety.lab.findings.groups import stretches
@@ -20,13 +21,11 @@ def by_horizon(rows: Rows, horizon: float) -> tuple[Rows, int]:
     assert rows.times is not None
     times, given = rows.times, np.ones(len(rows)) if rows.weights is None else rows.weights
     columns = [*rows.segments.values(), *([] if rows.periods is None else [stretches(rows.periods)])]
-    codes = np.array([np.zeros(len(rows), int), *(column.codes for column in columns)])
-    _, stratum, sizes = np.unique(codes, axis=1, return_inverse=True, return_counts=True)
+    strata = pd.Series(times).groupby([column.codes for column in columns]).indices.values() if columns else []
+    large = [own for own in strata if len(own) >= _FEWEST_IN_A_STRATUM and given[own].any()]
     outcomes, weights = np.empty(len(rows)), np.empty(len(rows))
-    lost = (times < horizon) & (rows.outcomes == 0)
-    large = (np.flatnonzero(stratum == each) for each in np.flatnonzero(sizes >= _FEWEST_IN_A_STRATUM))
     for own in [np.arange(len(rows)), *large]:  # the small strata keep the weights of the whole
-        if (longest := times[own].max()) < horizon:
+        if (longest := times[own][given[own] > 0].max()) < horizon:
             names = ", ".join(repr(column.names[column.codes[own[0]]]) for column in columns)
             who, remedy = (f" in the group {names}", ", or choose wider groups") if len(own) < len(rows) else ("", "")
             raise ValueError(
@@ -34,4 +33,4 @@ def by_horizon(rows: Rows, horizon: float) -> tuple[Rows, int]:
                 f"`horizon` no later than that, in the unit of `time_column`{remedy}."
             )
         outcomes[own], weights[own] = pr.at_horizon(times[own], rows.outcomes[own], horizon, sample_weight=given[own])
-    return replace(rows, outcomes=outcomes, weights=weights), int(lost.sum())
+    return replace(rows, outcomes=outcomes, weights=weights), int(np.sum((times < horizon) & (rows.outcomes == 0)))

@@ -76,14 +76,8 @@ def _exact(formula: Expr, call: str, n_outcomes: int) -> Expr:
 
 def as_piecewise(formula: Expr) -> Expr:
     """Write each kink as a choice between branches, so that a derivative at the kink is that of one branch."""
-
-    def extreme(choice: Expr) -> Expr:
-        beats = sympy.Ge if isinstance(choice, sympy.Max) else sympy.Le
-        options = choice.args
-        return Piecewise(*((x, sympy.And(*(beats(x, y) for y in options[i + 1 :]))) for i, x in enumerate(options)))
-
     return (
-        formula.replace(lambda part: isinstance(part, sympy.Max | sympy.Min), extreme)
+        formula.rewrite([sympy.Max, sympy.Min], Piecewise)
         .replace(sympy.Abs, lambda x: Piecewise((x, x >= 0), (-x, True)))
         .replace(sympy.sign, lambda x: Piecewise((1, x > 0), (-1, x < 0), (0, True)))
         .replace(sympy.Heaviside, lambda x, at_zero: Piecewise((1, x > 0), (0, x < 0), (at_zero, True)))

@@ -1,7 +1,5 @@
 """What the checker returns, and how it is shown in a terminal and in a notebook."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Sequence

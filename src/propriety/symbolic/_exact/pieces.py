@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr, Poly, oo
+from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
 from propriety.symbolic._exact.cells import Cell, Lead, Point, between, coordinates, substitute
 from propriety.symbolic._exact.intervals import elementary
@@ -67,10 +68,8 @@ def _holds(condition: Any, cell: Cell) -> bool:
         return bool(condition.func(_side(branch(condition.lhs, cell) - branch(condition.rhs, cell), cell), 0))
     if isinstance(condition, sympy.And | sympy.Or):
         return (all if isinstance(condition, sympy.And) else any)(_holds(part, cell) for part in condition.args)
-    if isinstance(condition, sympy.logic.boolalg.BooleanFunction):
+    if isinstance(condition, BooleanFunction | BooleanAtom):
         return bool(condition.func(*(_holds(part, cell) for part in condition.args)))
-    if condition in (sympy.true, sympy.false):
-        return bool(condition)
     raise Unresolved("a condition of the formula is not a comparison")
 
 

@@ -1,1 +1,1 @@
-"""The proofs and the search for a witness. `decide` puts them in order."""
+"""The proofs and the search for a witness. `check` puts them in order."""

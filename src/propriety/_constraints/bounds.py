@@ -11,11 +11,22 @@ import numpy as np
 
 from propriety._constraints.constraints import AtLeast, AtMost, Bounds, Constraint, KeepAbove, KeepBelow, Pin
 from propriety._constraints.links import Link
-from propriety._inputs.arrays import Floats, Mask
+from propriety._inputs.arrays import Floats
 
 TOLERANCE = 1e-12  # means and shares this close are equal
 
 Corner = tuple[float, float]  # a score and a value
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The map is at least `value` from `score` upward (a lower bound), or at most `value` from `score` downward."""
+
+    source: Constraint
+    is_lower: bool
+    score: float
+    value: float
+    covers: float  # the share of the fitted weight that it applies to
 
 
 @dataclass(frozen=True)
@@ -30,9 +41,11 @@ class Sample:
         """The weight of all the rows."""
         return len(self.scores) if self.weight is None else float(self.weight.sum())
 
-    def share(self, rows: Mask) -> float:
-        """Return the share of the weight in these rows."""
-        return float(np.count_nonzero(rows) if self.weight is None else (self.weight * rows).sum()) / self.total
+    def bound(self, source: Constraint, is_lower: bool, score: float, value: float) -> Bound:
+        """Make a bound, and measure how much of the sample it covers."""
+        rows = self.scores >= score if is_lower else self.scores <= score
+        covered = np.count_nonzero(rows) if self.weight is None else (self.weight * rows).sum()
+        return Bound(source, is_lower, score, value, float(covered) / self.total)
 
     def cut(self, share: float) -> float:
         """Return the highest score that has `share` of the weight at or above it, in linear time."""
@@ -56,23 +69,6 @@ def _ranked(scores: Floats, rank: int) -> float:
     return float(np.partition(scores, index)[index])
 
 
-@dataclass(frozen=True)
-class Bound:
-    """The map is at least `value` from `score` upward (a lower bound), or at most `value` from `score` downward."""
-
-    source: Constraint
-    is_lower: bool
-    score: float
-    value: float
-    covers: float  # the share of the fitted weight that it applies to
-
-    @classmethod
-    def on(cls, sample: Sample, source: Constraint, is_lower: bool, score: float, value: float) -> Self:
-        """Make a bound, and measure how much of the sample it covers."""
-        rows = sample.scores >= score if is_lower else sample.scores <= score
-        return cls(source, is_lower, score, value, sample.share(rows))
-
-
 def bounds_of(constraint: Constraint, sample: Sample) -> list[Bound]:
     """Return the bounds that a non-decreasing map obeys exactly when it meets the constraint."""
     lower = upper = None
@@ -93,7 +89,7 @@ def bounds_of(constraint: Constraint, sample: Sample) -> list[Bound]:
             pass
         case _:
             raise TypeError(f"The solver does not know how to meet {constraint!r}.")
-    return [Bound.on(sample, constraint, side, *corner) for side, corner in ((True, lower), (False, upper)) if corner]
+    return [sample.bound(constraint, side, *corner) for side, corner in ((True, lower), (False, upper)) if corner]
 
 
 def tightest(bounds: Iterable[Bound], *, lower: bool) -> list[Bound]:

@@ -113,7 +113,7 @@ class Problem:
         sample = Sample(self.forecast.probabilities, self.weight)
         least, greatest = hold(np.array([0.0, 1.0]), self.margin).tolist()
         bounds += bounds_of(_Margin(least, greatest), sample)
-        return [Bound.on(sample, b.source, b.is_lower, min(max(b.score, least), greatest), b.value) for b in bounds]
+        return [sample.bound(b.source, b.is_lower, min(max(b.score, least), greatest), b.value) for b in bounds]
 
     @cached_property
     def corridor(self) -> Corridor:

@@ -9,8 +9,7 @@ from propriety._constraints.conflicts.judge import crossed, responder
 from propriety._constraints.conflicts.programme import no_convergence
 from propriety._constraints.problem import Problem
 from propriety._constraints.segmented.fit import step_of
-from propriety._constraints.segmented.ranges import Ranges
-from propriety._constraints.segmented.search import find_shifts
+from propriety._constraints.segmented.search import Ranges, find_shifts
 from propriety._constraints.single.search import fit_single
 from propriety._recalibration.step import Step
 

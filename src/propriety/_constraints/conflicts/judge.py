@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Judge:
         self.problem, self.hair = problem, TOLERANCE if problem.is_single else HAIR
         self._room = lru_cache(1)(lambda bounds: responder(problem.asking(bounds)).room(any_method=any_method))
         self._programme = lru_cache(1)(self._new_programme)
-        self._proofs: dict[tuple[frozenset[Constraint], AnyMean | None], Proof] = {}
+        self._proof = cache(lambda wishes, only: self._programme(wishes).widen(only))
         self._misses: dict[AnyMean, float] = {}
 
     def widen(self, wishes: Sequence[Constraint], only: AnyMean | None = None) -> Proof:
@@ -63,9 +63,7 @@ class Judge:
             return Proof(0.0, {})
         if self.problem.is_single:
             return widen_single(self.problem.asking(wishes), only)
-        if (key := (frozenset(wishes), only)) not in self._proofs:
-            self._proofs[key] = self._programme(key[0]).widen(only)
-        return self._proofs[key]
+        return self._proof(frozenset(wishes), only)
 
     def can_hold(self, wishes: Sequence[Constraint]) -> bool:
         """Tell whether some map meets the wishes."""

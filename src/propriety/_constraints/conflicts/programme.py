@@ -7,8 +7,7 @@ import numpy as np
 from propriety._constraints.bounds import extreme_mean
 from propriety._constraints.problem import AnyMean, Problem, Room
 from propriety._constraints.segmented.hessian import Overlaps
-from propriety._constraints.segmented.ranges import Ranges
-from propriety._constraints.segmented.search import find_shifts
+from propriety._constraints.segmented.search import Ranges, find_shifts
 from propriety._inputs.arrays import Floats, Mask
 from propriety._inputs.odds import expit
 from propriety._recalibration.fit_error import FitError

@@ -6,7 +6,7 @@ from propriety._constraints.bounds import clipping
 from propriety._constraints.constraints import Constraint, where_of
 from propriety._constraints.links import LINKS
 from propriety._constraints.problem import Problem, limits
-from propriety._constraints.segmented.step import ClassShifts, SegmentShifts, Shift, Shifts
+from propriety._constraints.segmented.step import ClassShifts, SegmentShifts, Shift
 from propriety._inputs.arrays import Floats
 from propriety._recalibration.step import Step
 
@@ -14,18 +14,14 @@ from propriety._recalibration.step import Step
 def step_of(problem: Problem, shifts: Floats) -> Step:
     """Return the step that makes these shifts."""
     shifts, leeway = _least_norm(problem, shifts.reshape(problem.ranges[0].shape))
-    table = Shifts(
-        tuple((name, column.levels) for name, column in problem.cells.columns.items()),
-        tuple(map(Shift, map(where_of, problem.means), map(tuple, shifts.tolist()), leeway.tolist())),
-    )
+    columns = tuple((name, column.levels) for name, column in problem.cells.columns.items())
+    table = tuple(map(Shift, map(where_of, problem.means), map(tuple, shifts.tolist()), leeway.tolist()))
     binding: set[Constraint] = {mean for mean, row in zip(problem.means, shifts, strict=True) if row.any()}
-    if problem.given.ndim == 1:
-        binding |= _clipping(problem, problem.by_cell @ shifts[:, 0])
-    bindings = problem.bindings(binding)
     if problem.given.ndim > 1:
-        return ClassShifts(table, bindings, problem.given.n_outcomes, clip=problem.margin)
+        return ClassShifts(columns, table, problem.bindings(binding), problem.given.n_outcomes, clip=problem.margin)
+    bindings = problem.bindings(binding | _clipping(problem, problem.by_cell @ shifts[:, 0]))
     bounds = tuple(problem.local_bounds)
-    return SegmentShifts(table, bindings, problem.method, problem.corridor, bounds, clip=problem.margin)
+    return SegmentShifts(columns, table, bindings, problem.method, problem.corridor, bounds, clip=problem.margin)
 
 
 def _least_norm(problem: Problem, shifts: Floats) -> tuple[Floats, Floats]:

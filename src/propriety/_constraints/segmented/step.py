@@ -1,5 +1,6 @@
 """The maps that `constrain` finds for segments and for classes: each case gets the sum of its segments' shifts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -38,13 +39,16 @@ class Shift:
 
 
 @dataclass(frozen=True)
-class Shifts:
-    """Each column with the levels that the fit saw, and the shifts."""
-
-    columns: tuple[tuple[str, tuple[Level, ...]], ...]
+class _BySegment(Step):
+    columns: tuple[tuple[str, tuple[Level, ...]], ...]  # each with the levels that the fit saw
     shifts: tuple[Shift, ...]
+    constraints: Bindings  # for printing only
 
-    def summed(self, forecast: Forecast, width: int) -> tuple[Cells, Floats]:
+    @property
+    def segment_columns(self) -> tuple[Any, ...]:
+        return tuple(name for name, _ in self.columns)
+
+    def _summed(self, forecast: Forecast, width: int) -> tuple[Cells, Floats]:
         """Return the forecast's cells, and a row with the sum of the shifts for each."""
         segments = forecast.segments or Segments({})
         for name, levels in self.columns:
@@ -62,7 +66,7 @@ class Shifts:
             )
         return cells, membership @ np.reshape([shift.amounts for shift in self.shifts], (-1, width))
 
-    def members(self) -> dict[str, Any]:
+    def _members(self) -> dict[str, Any]:
         """Return the saved members `columns` and `shifts`."""
         return {
             "columns": [{"name": name, "levels": levels} for name, levels in self.columns],
@@ -77,8 +81,8 @@ class Shifts:
         }
 
     @classmethod
-    def load(cls, members: dict[str, Any], at: Place) -> Self:
-        """Read `columns` and `shifts`, and check that every segment in the step is made of those levels."""
+    def _load(cls, members: dict[str, Any], at: Place, *own: Any) -> Self:
+        """Check that every segment is made of the columns' levels, and make the step with a subclass's `own` fields."""
         columns = {each["name"]: each["levels"] for each in members["columns"]}
         seen = {(name, identity(level)) for name, levels in columns.items() for level in levels}
         if len(seen) != sum(len(each["levels"]) or 1 for each in members["columns"]):
@@ -92,21 +96,11 @@ class Shifts:
             Shift(read_where(each["where"], "where"), tuple(np.ravel(each["shift"]).tolist()), each["leeway"])
             for each in members["shifts"]
         )
-        return cls(tuple(columns.items()), tuple(shifts))
+        return cls(tuple(columns.items()), tuple(shifts), load_bindings(members), *own, clip=members["clip"])
 
-
-@dataclass(frozen=True)
-class _BySegment(Step):
-    table: Shifts
-    constraints: Bindings  # for printing only
-
-    @property
-    def segment_columns(self) -> tuple[Any, ...]:
-        return tuple(name for name, _ in self.table.columns)
-
-    def _described(self, title: str, effects: list[str]) -> str:
-        places = (f"where {shift.where}" if shift.where else "everybody" for shift in self.table.shifts)
-        shifts = [f"{place}: {effect}" for place, effect in zip(places, effects, strict=True) if effect]
+    def _described(self, title: str, effect: Callable[[tuple[float, ...]], str]) -> str:
+        moved = (shift for shift in self.shifts if any(shift.amounts))
+        shifts = [f"{f'where {each.where}' if each.where else 'everybody'}: {effect(each.amounts)}" for each in moved]
         idle = [f"{wish} does not bind" for wish, binds in self.constraints if not binds]
         bounds = [f"{wish} binds" for wish, binds in self.constraints if binds and "Mean" not in type(wish).__name__]
         lines = [title]
@@ -127,7 +121,7 @@ class SegmentShifts(_BySegment):
     bounds: tuple[Bounds, ...]
 
     def transform(self, forecast: Forecast) -> Forecast:
-        cells, shifts = self.table.summed(forecast, 1)
+        cells, shifts = self._summed(forecast, 1)
         s, logits = forecast.probabilities, forecast.logits if forecast.is_logits else None
         values = LINKS[self.method].move_each(s, shifts[cells.of_row, 0], logits)
         np.clip(values, self.corridor.lo(s), self.corridor.hi(s), out=values)
@@ -145,7 +139,7 @@ class SegmentShifts(_BySegment):
     def params(self) -> dict[str, Any]:
         return {
             "method": self.method,
-            **self.table.members(),
+            **self._members(),
             **save_corridor(self.corridor),
             "bounds": [
                 {"where": dict(where_of(each) or {}), "low": each.low, "high": each.high} for each in self.bounds
@@ -155,14 +149,12 @@ class SegmentShifts(_BySegment):
 
     @classmethod
     def load(cls, members: dict[str, Any], at: Place) -> Self:
-        table, bounds = Shifts.load(members, at), tuple(Bounds(**each) for each in members["bounds"])
-        corridor = load_corridor(members, at)
-        return cls(table, load_bindings(members), members["method"], corridor, bounds, clip=members["clip"])
+        bounds = tuple(Bounds(**each) for each in members["bounds"])
+        return cls._load(members, at, members["method"], load_corridor(members, at), bounds)
 
     def describe(self) -> str:
-        amounts = (shift.amounts[0] for shift in self.table.shifts)
-        effects = [LINKS[self.method].wording(amount) if amount else "" for amount in amounts]
-        return self._described(f"Shifts by segment, by the {self.method} method", effects)
+        title = f"Shifts by segment, by the {self.method} method"
+        return self._described(title, lambda amounts: LINKS[self.method].wording(*amounts))
 
 
 @dataclass(frozen=True)
@@ -178,24 +170,21 @@ class ClassShifts(_BySegment):
         return self.width
 
     def transform(self, forecast: Forecast) -> Forecast:
-        cells, shifts = self.table.summed(forecast, self.width)
+        cells, shifts = self._summed(forecast, self.width)
         if not shifts.any():
             return forecast.with_probabilities(forecast.probabilities.copy())
         return forecast.with_logits(forecast.logits + shifts[cells.of_row])
 
     def params(self) -> dict[str, Any]:
-        return {"n_outcomes": self.width, **self.table.members(), "constraints": save_bindings(self.constraints)}
+        return {"n_outcomes": self.width, **self._members(), "constraints": save_bindings(self.constraints)}
 
     @classmethod
     def load(cls, members: dict[str, Any], at: Place) -> Self:
         for i, each in enumerate(members["shifts"]):
             if len(each["shift"]) != members["n_outcomes"]:
                 (at / "shifts" / i / "shift").refuse("one number for each outcome", each["shift"])
-        return cls(Shifts.load(members, at), load_bindings(members), members["n_outcomes"], clip=members["clip"])
+        return cls._load(members, at, members["n_outcomes"])
 
     def describe(self) -> str:
-        effects = [
-            f"times ({', '.join(map(factor, shift.amounts))})" if any(shift.amounts) else ""
-            for shift in self.table.shifts
-        ]
-        return self._described("Each probability is multiplied, and the row rescaled", effects)
+        title = "Each probability is multiplied, and the row rescaled"
+        return self._described(title, lambda amounts: f"times ({', '.join(map(factor, amounts))})")

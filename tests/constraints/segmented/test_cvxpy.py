@@ -6,6 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from scipy import optimize
 
 import propriety as pr
 from propriety._constraints.conflicts import judge, programme
@@ -106,6 +107,24 @@ def test_the_short_cuts_for_long_conflicts_agree_with_cvxpy(factor, others, monk
         if isinstance(wish, pr.Mean):
             nearer = pr.Mean(version.value + 1e-5 * np.sign(wish.value - version.value), where=wish.where)
             assert oracle.widening(made, [nearer if each == wish else each for each in error.conflict]) > NIL
+
+
+@pytest.mark.parametrize(("end", "within"), [(0, 0), (1, 0), (0, 1e-6)])
+def test_rates_of_zero_or_one_do_not_cost_a_programme_for_each_member(end, within, monkeypatch):
+    rng = np.random.default_rng(0)
+    table = {name: rng.integers(0, 13, 300) for name in "ab"}
+    truth = rng.beta(2, 8, 300) * (table["a"] > 1) * (table["b"] > 1)
+    made = Problem(rng.beta(2, 5, 300), np.ones(300), table, [], "logit")
+    for name, scale in (("a", 1), ("b", 1.01)):
+        rates = [abs(end - scale * made.mean(truth, {name: level})) for level in range(13)]
+        made.wishes += [pr.Mean(rate, within=within, where={name: level}) for level, rate in enumerate(rates)]
+    calls, linprog = [], optimize.linprog
+    monkeypatch.setattr(optimize, "linprog", lambda **arguments: calls.append(1) or linprog(**arguments))
+    with pytest.raises(pr.Infeasible) as caught:
+        made.constrain()
+    assert len(calls) < 4
+    assert any(wish.value == end for wish in caught.value.conflict)
+    _check_conflict(made, caught.value, oracle.widening(made, made.wishes))
 
 
 def test_a_chain_of_levels_too_long_for_conjugate_gradients_is_still_solved():

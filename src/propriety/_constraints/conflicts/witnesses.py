@@ -10,6 +10,8 @@ from propriety._constraints.problem import AnyMean
 from propriety._constraints.segmented.hessian import Overlaps
 from propriety._inputs.arrays import Floats, Integers
 
+_SLACK = HAIR / 100  # how far rounding may put a group outside its room
+
 
 def shortened(programme: Programme, prices: dict[AnyMean, Floats]) -> dict[AnyMean, Floats]:
     """Drop, in their order, the prices without which the rest still leave a gap."""
@@ -32,25 +34,39 @@ def witnessed(programme: Programme, prices: dict[AnyMean, Floats]) -> dict[AnyMe
 
     We first share the gap among all the means. Then, for each in turn, one linear step moves the groups so that it
     takes the whole gap. If they stay in their room and meet the other means, they are a witness.
+
+    A mean too near the end of its room to take a share, such as a rate of 0, pins its groups at that end. Only its own
+    shift moves them, and none moves a group that two means pin.
     """
     y, shares, weights = np.array([prices[mean] for mean in programme.means]), programme.shares, programme.weights
     aims, gains, gap = _valued(programme, y)
     walled = np.abs(gains) > 1e-9 * (shares.T @ np.abs(y))  # the proof holds these groups at one end of their room
     floor = np.where(walled & (gains > 0), programme.ceiling, programme.floor)
-    span, shared = ~walled * (programme.ceiling - programme.floor), aims - np.sign(y) * gap / np.abs(y).sum()
-    centre, slopes = programme.centre(floor, span, shared, shared)
-    response = Overlaps(programme.membership, programme.by_group, programme.mass * slopes.ravel(), 1e-12 * weights)
+    span = ~walled * (programme.ceiling - programme.floor)
+    end = shares @ floor + (y > 0) * (shares @ span)
+    pinned = np.abs(aims - end) <= gap / np.abs(y).sum()
+    pins = programme.by_group @ pinned
+    floor += span * (programme.by_group @ (pinned & (y > 0)) > 0)
+    start = np.where(pinned, end, aims)
+    whole_gap = gap + (y * (start - aims)).sum()
+    shared = start - ~pinned * np.sign(y) * whole_gap / (np.abs(y[~pinned]).sum() or 1)
+    centre, slopes = programme.centre(floor, span * (pins == 0), shared, shared)
+    slopes += span * (pins == 1)
+    moved_by = programme.by_group * (pins == 0) + programme.by_group * pinned.T
+
+    response = Overlaps(programme.membership, moved_by, programme.mass * slopes.ravel(), 1e-12 * weights)
     misses = -gap / y.ravel()
     wanted = aims - shares @ centre + np.diag(misses)  # column j is the change in the means when j takes the gap
     shifts = np.linalg.solve(response.matrix, weights[:, None] * wanted)
     largest = np.abs(shifts).max(axis=0)
     meets = 1e-12 * largest <= HAIR / 10  # the ridge's part in the means, which no group makes
+    meets &= (pinned * np.sign(y) * shifts).max(axis=0) <= _SLACK  # a pinned group can only move inwards
     # A group whose shifts sum to at most 1 stays in its room, so the groups seldom need a visit.
     small = largest * programme.membership.sum(axis=0).max() <= 1
 
     def stays(j: int) -> bool:
-        values = centre + slopes * (programme.by_group @ shifts[:, [j]])
-        return bool((programme.floor <= values).all() and (values <= programme.ceiling).all())
+        values = centre + slopes * (moved_by @ shifts[:, [j]])
+        return bool((programme.floor - _SLACK <= values).all() and (values <= programme.ceiling + _SLACK).all())
 
     return {mean: float(misses[j]) for j, mean in enumerate(programme.means) if meets[j] and (small[j] or stays(j))}
 

@@ -20,7 +20,7 @@ class Overlaps:
     """
 
     membership: Any
-    by_cell: Any  # its transpose
+    by_cell: Any  # which shifts move each cell: as a rule, the transpose
     amounts: Floats
     ridge: Floats | float = 0.0
 

@@ -52,7 +52,7 @@ def _choose(rows: Rows, probability: Floats, terms: Terms) -> tuple[Integers, Fl
     """Also return each row's merit, and whether it is the one that stands for its id."""
     offer = terms.on(rows)
     merit = probability if offer is None else offer.expected_gain(probability)
-    picked = eligible = _one_for_each_id(rows, merit)
+    picked = eligible = one_for_each_id(rows, merit)
     if offer is not None:
         chance = np.where(eligible, probability, 0)
         picked = offer.choose(chance, budget=terms.budget, limit=terms.limit, tie_break=rows.scores)
@@ -97,7 +97,7 @@ def mail(rows: Rows, probability: Floats, terms: Terms, unit: str) -> tuple[Inte
     )
 
 
-def _one_for_each_id(rows: Rows, merit: Floats) -> Mask:
+def one_for_each_id(rows: Rows, merit: Floats) -> Mask:
     """Of rows that share an id, mark the latest, and of those the best."""
     if rows.ids is None or np.bincount(rows.ids).max() == 1:
         return np.ones(len(rows), bool)

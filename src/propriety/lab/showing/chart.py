@@ -55,6 +55,7 @@ class Chart(NamedTuple):
     def path(self, mark: Mark, width: float) -> str:
         """Write a mark as an SVG path, in a frame of this width. A NaN breaks a line."""
         x, y = width * self.across.share(mark.x), width * self.shape * (1 - self.up.share(mark.y))
+        y = y.clip(-10 * width, 10 * width)  # browsers drop the dashes of a line that runs far out of view
         there = np.isfinite(x + y)
         joined = np.append(False, there[:-1]) & (mark.style not in (".", "o"))
         points = np.column_stack([joined, x, y])[there].tolist()

@@ -15,7 +15,7 @@ from propriety._inputs.cases import read_cases
 from propriety._style import NEUTRAL, OTHERS, REPORT, TRUTH
 from propriety._views import crowded_at_the_ends, end_of_view, histogram, thresholds_in_view, view_of_evidence
 from propriety.lab.findings.classes import top_label
-from propriety.lab.findings.offer import _one_for_each_id
+from propriety.lab.findings.offer import one_for_each_id
 from propriety.lab.findings.survey import Findings
 from propriety.lab.showing.chart import Axis, Chart, Mark
 from propriety.lab.table import Rows
@@ -69,7 +69,7 @@ def _map(found: Findings) -> Chart:
     marks = [
         Mark(*bars(present.scores, right, top), NEUTRAL, "area", "the rows before"),
         Mark(*bars(new, top, right)[::-1], REPORT, "area", "the rows after"),
-        Mark([0, 1], [0, 1], NEUTRAL, ":", "no change"),
+        Mark([0, min(right, top)], [0, min(right, top)], NEUTRAL, ":", "no change"),
         Mark(scores, made(scores), REPORT, "-", "the map"),
     ]
     return Chart(_axis("Score", 0, right, _percent), _axis("Repaired probability", 0, top, _percent), marks, 1)
@@ -109,7 +109,7 @@ def _gains(found: Findings) -> Chart:
     curves = {look: down_the_list(offer.expected_gain(each), count, gain) for look, each in forecasts.items()}
     right, (low, high) = view_of_gains(curves.values())
     at = np.linspace(0, right, _POINTS)
-    marks = [Mark([0, count.sum()], [0, gain.sum()], NEUTRAL, ":", "at random")]
+    marks = [Mark([0, right], [0, gain.sum() * right / count.sum()], NEUTRAL, ":", "at random")]
     marks += [Mark(at, np.interp(at, *curve), *look) for look, curve in curves.items()]
     return Chart(_axis(_LENGTH, 0, right, _short), _axis("Gain", low, high + 0.05 * (high - low), _short), marks)
 
@@ -119,7 +119,7 @@ def _gain(found: Findings) -> Chart:
     assert listed is not None
     assert offer is not None
     gain = offer.expected_gain(found.assessment.probability)
-    eligible = _one_for_each_id(found.cohort.present, gain)
+    eligible = one_for_each_id(found.cohort.present, gain)
     gain[~eligible] = -np.inf
     longest = min(2 * int(np.sum(gain > 0)), int(eligible.sum()) - 1)
     order = np.argpartition(-gain, longest)[: longest + 1]

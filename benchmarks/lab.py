@@ -25,7 +25,7 @@ BAR_SECONDS, BAR_GROWTH, BAR_GB = 10, 10, 4
 # With no budget, everyone for whom the offer pays is written out.
 FLAGS = "--score score --outcome left --id id --segment segment --cost 10 --value 50 --out out --overwrite"
 THRESHOLD = 10 / 50
-RUNS = 3  # of which the least counts, since the first also compiles the code
+RUNS = 7  # at the smaller size. The least counts, since the first also compiles the code.
 # A small process starts the command and reports on it, since a child of this one would inherit its peak of memory.
 MEASURE = """
 import os, subprocess, sys
@@ -49,14 +49,11 @@ def write_customers(path: Path, n: int) -> np.ndarray:
     return np.where(known, 0, shop.posterior)
 
 
-def measure(checkout: Path, folder: Path, surplus: np.ndarray) -> tuple[int, float, float]:
+def measure(checkout: Path, folder: Path, surplus: np.ndarray) -> tuple[float, float, float]:
     """Return how many were mailed, the seconds of CPU, and the peak of memory in GB. Windows gives the clock alone."""
-    command, runs = [sys.executable, "-c", MEASURE, "report", "customers.csv", *FLAGS.split()], []
-    for _ in range(RUNS):
-        start, environment = time.perf_counter(), os.environ | {"PYTHONPATH": str(checkout / "src")}
-        used = subprocess.check_output(command, cwd=folder, env=environment).split()
-        runs.append(list(map(float, used)) if used else [time.perf_counter() - start, np.nan])
-    seconds, memory = np.min(runs, axis=0)
+    command, start = [sys.executable, "-c", MEASURE, "report", "customers.csv", *FLAGS.split()], time.perf_counter()
+    used = subprocess.check_output(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(checkout / "src")}).split()
+    seconds, memory = map(float, used) if used else (time.perf_counter() - start, np.nan)
     mailed = pd.read_csv(folder / "out" / "mailing-list.csv")["id"].to_numpy()
     # A learnt map may misplace customers near the threshold, which costs next to nothing.
     if surplus[mailed].sum() < 0.99 * surplus.clip(min=0).sum():
@@ -84,13 +81,17 @@ def main() -> None:
         folder = Path(name)
         for size in (options.rows, 10 * options.rows):
             surplus = write_customers(folder / "customers.csv", size) - THRESHOLD
+            checkouts, runs = [ROOT], RUNS if size == options.rows else 1
             if options.other and size == options.rows:
-                mailed, seconds, memory = measure(checked_out(options.other, folder), folder, surplus)
-                table.append([options.other, f"{size:,}", f"{mailed:,}", f"{seconds:.1f}", "", f"{memory:.2f}", ""])
+                checkouts.insert(0, checked_out(options.other, folder))
+            # They take turns, so that both meet the same state of the machine.
+            *others, ours = np.min([[measure(each, folder, surplus) for each in checkouts] for _ in range(runs)], 0)
+            for mailed, seconds, memory in others:
+                table.append([options.other, f"{size:,}", f"{mailed:,.0f}", f"{seconds:.2f}", "", f"{memory:.2f}", ""])
                 time_bar, memory_bar = seconds / 2, memory
-            mailed, seconds, memory = measure(ROOT, folder, surplus)
-            figures = [f"{seconds:.1f}", f"{time_bar:.1f}", f"{memory:.2f}", f"{memory_bar:.2f}"]
-            table.append(["this one", f"{size:,}", f"{mailed:,}", *figures])
+            mailed, seconds, memory = ours
+            figures = [f"{seconds:.2f}", f"{time_bar:.2f}", f"{memory:.2f}", f"{memory_bar:.2f}"]
+            table.append(["this one", f"{size:,}", f"{mailed:,.0f}", *figures])
             missed = missed or seconds > time_bar or memory > memory_bar
             time_bar, memory_bar = BAR_GROWTH * seconds, BAR_GB
     print_table(["Version", "Rows", "Mailed", "Seconds", "Bar", "Peak GB", "Bar"], table)

@@ -100,6 +100,7 @@ JOBS = (
         1,
         lambda y, p: pr.mean_score(y, p, rule=pr.half_brier),
         scoring.SquaredError(),
+        repeats=15,  # both take little longer than reading the memory, so the margin is thin
         memory_bar=MEAN_SCORE_MB,
     ),
     Job(

@@ -25,6 +25,7 @@ def loaded() -> None:
 _program = sys.orig_argv[-len(sys.argv)] if sys.argv[:1] == ["-m"] else os.path.basename("".join(sys.argv[:1]))
 if _program in ("propriety", "propriety.exe"):
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that numpy can reuse what reading has freed
+    bytes(30_000_000)  # once glibc has freed a large block it reuses memory, and arrays need no fresh pages
     gc.set_threshold(200_000)  # imports make many objects and little garbage
     atexit.register(gc.freeze)  # so that none of them is searched again on the way out
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:

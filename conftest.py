@@ -1,5 +1,6 @@
 """What every test and doctest can rely on."""
 
+import gc
 import importlib.util
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +14,7 @@ import sympy
 import propriety as pr
 
 matplotlib.use("Agg")
+gc.set_threshold(50_000)  # or the collector keeps searching thousands of tests, and sympy's cache
 # The slow suites run no chapter through nbval, and do not install it.
 pytest_plugins = ["tools.beside_nbval"] if importlib.util.find_spec("nbval") else []
 

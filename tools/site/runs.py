@@ -4,6 +4,7 @@ A run counts only for the same notebook, library and installed packages. Any oth
 """
 
 import functools
+import gc
 import hashlib
 import json
 from importlib import metadata, resources
@@ -69,4 +70,5 @@ def client(
 def setup(app: Sphinx) -> dict[str, bool]:
     """Register with MyST-NB, which has no setting for a client of one's own."""
     sphinx_.create_client = client
+    gc.set_threshold(50_000)  # or the collector keeps searching the whole book's doctrees
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -137,8 +137,10 @@ def explaining() -> bool:
         rows.append([name, f"{n_rows:,}", *(f"{each:.2f}" for each in times)])
         # A million rows fill ever more cells as the levels multiply, so only the fewer rows show the levels' own cost.
         per_level = np.divide(times, CLASHING_LEVELS)
-        met &= times[1] <= MOST_SECONDS and (n_rows > 10**5 or per_level.max() <= 2 * per_level[0])
-    print(f"\nThe bars are {MOST_SECONDS} s at 500 levels and, on the fewer rows, twice as long a level as at 200.\n")
+        met &= times[1] <= min(MOST_SECONDS, (500 / 200) ** 2 * 1.5 * times[0])
+        met &= n_rows > 10**5 or per_level.max() <= 2 * per_level[0]
+    print(f"\nAt 500 levels the bars are {MOST_SECONDS} s, and a growth of half as much again as the cells', 6.25.")
+    print("On the fewer rows, a level may also take at most twice as long as at 200.\n")
     print_table(["Clash", "Rows", *(f"2 × {n_levels:,} levels (s)" for n_levels in CLASHING_LEVELS)], rows)
     return met
 

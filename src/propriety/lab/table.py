@@ -29,8 +29,7 @@ class Levels:
 
     def used(self) -> "Levels":
         """Drop the levels that no row has."""
-        present = np.zeros(len(self.names), bool)
-        present[self.codes] = True
+        present = np.bincount(self.codes, minlength=len(self.names)) > 0
         names = tuple(name for name, occurs in zip(self.names, present, strict=True) if occurs)
         return Levels(names, self.codes if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[self.codes])
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from propriety._decisions.gains import down_the_list, view_of_gains
 from propriety._decisions.offer import Offer
 from propriety._evaluation.inference.ranking import require_both_outcomes
-from propriety._inputs.arrays import read_reals, require_same_rows
+from propriety._inputs.arrays import read_numbers, require_same_rows
 from propriety._inputs.cases import Cases
 from propriety._inputs.logits import ForecastLike
 from propriety.plot._axes import read_axes
@@ -80,7 +80,7 @@ def gains(
         raise TypeError(f"offer must be an Offer, such as pr.Offer(cost=10, value=50), not {type(offer).__name__}.")
     named = {f"forecasts[{name!r}]": each for name, each in forecasts.items()}
     require_same_rows(y_true=y_true, **named, **offer._columns)
-    count = np.ones(len(outcome)) if sample_weight is None else read_reals(sample_weight, "sample_weight").ravel()
+    count = np.ones(len(outcome)) if sample_weight is None else read_numbers(sample_weight, "sample_weight")
     gain, curves = count * offer.expected_gain(outcome), []
     for name, cases in rivals:  # where all have the same terms, the forecast's own scale keeps more of its order
         merit = offer.expected_gain(cases.forecast.probabilities) if np.ndim(offer.threshold) else cases.forecast.values

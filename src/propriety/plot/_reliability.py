@@ -76,11 +76,13 @@ def reliability(
         sample = read_sample(cases.weight, clusters, y_true=y_true, y_prob=y_prob, sample_weight=sample_weight)
     ax, shown = read_axes(ax), diagram(cases, sample, scale, level, rounds, generator)
 
-    ax.set(xscale=shown.scale, yscale=shown.scale, xlim=shown.limits, ylim=shown.limits)
-    for axis in (ax.xaxis, ax.yaxis) if shown.scale == "logit" else ():
-        axis.set_ticks(shown.ticks)
-        axis.set_major_formatter("{x:.10g}")
-        axis.set_minor_locator(NullLocator())
+    if shown.scale == "logit":
+        ax.set(xscale="logit", yscale="logit")
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_ticks(shown.ticks)
+            axis.set_major_formatter("{x:.10g}")
+            axis.set_minor_locator(NullLocator())
+    ax.set(xlim=shown.limits, ylim=shown.limits)
     marker, ends = "o" if shown.curve.shape[1] == 1 else "", shown.edges[[0, -1]]
     ax.plot(*shown.curve, color=REPORT, marker=marker, zorder=3, label="observed")
     ax.plot(ends, ends, color=TRUTH, linewidth=1, linestyle="--")

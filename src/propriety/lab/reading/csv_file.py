@@ -79,12 +79,8 @@ class CsvFile(Source):
             limits.require(self.name, "bytes", size := size + len(piece))
             text = unfinished + piece
             if wanted is not None and '"' not in text and not ("\r" in text and re.search("\r(?!\n)", text)):
-                # Each line is a row, so only the wanted ones need be split.
-                starts = np.append(0, np.flatnonzero(np.frombuffer(data := text.encode(), np.uint8) == ord("\n")) + 1)
-                own = wanted[slice(*np.searchsorted(wanted, [line, line + len(starts) - 1]))]
-                rows = map(slice, starts[own - line].tolist(), starts[own - line + 1].tolist())
-                yield Batch(own, self._split(b"".join(data[row] for row in rows).decode() + "\r\n", line).cells[:-1])
-                line += len(starts) - 1
+                batch, line = self._split_some(text, line, wanted)
+                yield batch
                 continue
             remedy = f"Look from line {line} on for a quotation mark that is not closed."
             limits.require(self.name, "characters in one row", len(text) - length, remedy)
@@ -95,6 +91,16 @@ class CsvFile(Source):
             yield without_empty_rows(lines[:-1], cells[:-1])
         if unfinished:
             self.refuse(line, f"a quotation mark is never closed. {_STRAY}")
+
+    def _split_some(self, text: str, line: int, wanted: Integers) -> tuple[Batch, int]:
+        """Split only the wanted rows of a text in which each line feed ends one. Also return the line after it."""
+        data = text.encode()
+        starts = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1)
+        after = line + len(starts) - 1
+        own = wanted[slice(*np.searchsorted(wanted, [line, after]))]
+        rows = map(slice, starts[own - line].tolist(), starts[own - line + 1].tolist())
+        some = b"".join(data[row] for row in rows).decode()
+        return Batch(own, self._split(some + "\r\n", line).cells[:-1]), after
 
     def _split(self, text: str, line: int) -> Batch:
         mark = re.escape(self._separator)
